@@ -1,0 +1,1 @@
+//! Return only the fields a caller asked for.

@@ -1,0 +1,1 @@
+//! Describe, load, spawn and fingerprint MCP servers.

@@ -1,0 +1,1 @@
+//! Valid MCP roots, and whether a path lies inside them.

@@ -1,0 +1,1 @@
+//! Decide which MCP tools and servers each agent may use.

@@ -1,0 +1,1 @@
+//! Put the mcp-toolkit crates on any rmcp server, and connect many servers as one.

@@ -1,0 +1,12 @@
+//! What every suite shares: timing contenders side by side, and reporting the figures.
+
+mod race;
+mod table;
+
+pub use race::{median, race};
+pub use table::{Table, duration};
+
+/// The folder of inputs given to `cargo xtask bench`, if any.
+pub fn input_folder() -> Option<std::path::PathBuf> {
+    std::env::var_os("BENCH_INPUTS").map(Into::into)
+}
