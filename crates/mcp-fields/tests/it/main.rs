@@ -1,0 +1,5 @@
+//! Tests of the public interface.
+
+mod copies;
+mod native;
+mod schema;
