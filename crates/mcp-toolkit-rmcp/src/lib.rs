@@ -1,1 +1,6 @@
 //! Put the mcp-toolkit crates on any rmcp server, and connect many servers as one.
+
+#[cfg(feature = "client")]
+pub mod client;
+#[cfg(feature = "server")]
+pub mod server;

@@ -1,0 +1,1 @@
+//! Connect the servers of a registry as one toolbox.

@@ -1,0 +1,4 @@
+//! Wrap an rmcp server.
+
+pub(crate) mod origin;
+pub(crate) mod relay;

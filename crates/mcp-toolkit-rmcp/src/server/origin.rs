@@ -1,0 +1,37 @@
+//! Which server a tool comes from, carried in its `_meta` so that it survives any nesting of handlers.
+
+use rmcp::model::Tool;
+
+const KEY: &str = "mcp-toolkit/origin";
+
+/// The server behind an exposed tool, and the tool's name there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Origin<'a> {
+    pub server: &'a str,
+    /// What stands before `__` in the exposed names of this server.
+    pub prefix: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> Origin<'a> {
+    pub fn of(tool: &'a Tool) -> Option<Self> {
+        let origin = tool.meta.as_ref()?.get(KEY)?;
+        let member = |name| origin.get(name)?.as_str();
+        Some(Self {
+            server: member("server")?,
+            prefix: member("prefix")?,
+            name: member("name")?,
+        })
+    }
+
+    /// Replaces whatever origin the tool claims, since a server must not choose its own.
+    #[cfg(feature = "client")]
+    pub fn assign(origin: Option<Self>, tool: &mut Tool) {
+        if let Some(Self { server, prefix, name }) = origin {
+            let origin = serde_json::json!({ "server": server, "prefix": prefix, "name": name });
+            tool.meta.get_or_insert_default().insert(KEY.to_owned(), origin);
+        } else if let Some(meta) = &mut tool.meta {
+            meta.retain(|key, _| key != KEY);
+        }
+    }
+}
