@@ -1,0 +1,23 @@
+//! Building blocks for Model Context Protocol servers and agents.
+
+#[cfg(feature = "fields")]
+#[doc(inline)]
+pub use mcp_fields as fields;
+#[cfg(feature = "registry")]
+#[doc(inline)]
+pub use mcp_registry as registry;
+#[cfg(feature = "roots")]
+#[doc(inline)]
+pub use mcp_roots as roots;
+#[cfg(feature = "schema-mutation")]
+#[doc(inline)]
+pub use mcp_schema_mutation as schema_mutation;
+#[cfg(feature = "toolconfig")]
+#[doc(inline)]
+pub use mcp_toolconfig as toolconfig;
+#[cfg(feature = "client")]
+#[doc(inline)]
+pub use mcp_toolkit_rmcp::client;
+#[cfg(feature = "server")]
+#[doc(inline)]
+pub use mcp_toolkit_rmcp::server;
