@@ -1,0 +1,9 @@
+//! What a JSON Schema says about a selection, and what a selection does to a schema.
+
+mod document;
+mod reference;
+mod relax;
+mod types;
+mod wrapper;
+
+pub use relax::relax;

@@ -1,0 +1,72 @@
+//! What holds of each subschema however a value is pruned.
+
+use super::rules::Rules;
+use crate::schema::document::Id;
+
+#[derive(Clone, Copy)]
+pub(super) enum Fact {
+    /// A value that passes the subschema, as it stands, still passes when pruned.
+    KeepsPassing(Id),
+    /// A value that fails the subschema still fails when pruned. `not` and its kin need this.
+    KeepsFailing(Id),
+    /// Once relaxed, the subschema still counts the same members and items as evaluated.
+    KeepsEvaluating(Id),
+}
+
+impl Fact {
+    const KINDS: usize = 3;
+
+    fn index(self) -> usize {
+        match self {
+            Self::KeepsPassing(id) => id * Self::KINDS,
+            Self::KeepsFailing(id) => id * Self::KINDS + 1,
+            Self::KeepsEvaluating(id) => id * Self::KINDS + 2,
+        }
+    }
+}
+
+/// The facts that something rests on; `None` if it is false whatever they are.
+pub(super) type Needs = Option<Vec<Fact>>;
+
+pub(super) struct Facts {
+    refuted: Vec<bool>,
+}
+
+impl Facts {
+    /// Assumes every fact, then withdraws each one that rests on a false one, in linear time.
+    pub(super) fn new(rules: &Rules<'_>) -> Self {
+        let nodes = &rules.document.nodes;
+        let mut resting_on = vec![Vec::new(); nodes.len() * Fact::KINDS];
+        let mut false_facts = Vec::new();
+        let mut record = |fact: Fact, needs: Needs| match needs {
+            None => false_facts.push(fact.index()),
+            Some(needs) => {
+                for need in needs {
+                    resting_on[need.index()].push(fact.index());
+                }
+            }
+        };
+        for (id, node) in nodes.iter().enumerate() {
+            for keyword in node.keywords.keys() {
+                record(Fact::KeepsPassing(id), rules.to_stay(id, keyword));
+                record(Fact::KeepsPassing(id), rules.parts_pass(id, keyword));
+                record(Fact::KeepsFailing(id), rules.to_keep_failing(id, keyword));
+            }
+            record(Fact::KeepsEvaluating(id), rules.to_keep_evaluating(id));
+            if node.is_target {
+                // A target is always relaxed, and what a changed schema refuses is not known.
+                record(Fact::KeepsFailing(id), Some(vec![Fact::KeepsPassing(id)]));
+            }
+        }
+        let mut refuted = vec![false; resting_on.len()];
+        while let Some(fact) = false_facts.pop() {
+            refuted[fact] = true;
+            false_facts.append(&mut resting_on[fact]);
+        }
+        Self { refuted }
+    }
+
+    pub(super) fn meet(&self, needs: Needs) -> bool {
+        needs.is_some_and(|needs| needs.iter().all(|need| !self.refuted[need.index()]))
+    }
+}
