@@ -1,1 +1,49 @@
 //! Describe, load, spawn and fingerprint MCP servers.
+//!
+//! ```
+//! use mcp_registry::{Entry, Environment, Registry, StdioServer};
+//!
+//! let notes = StdioServer::new(["notes-mcp", "--stdio"])?.with_env("NOTES_TOKEN", "hunter2")?;
+//! let registry = Registry::from_entries([
+//!     Entry::new("notes", notes)?.with_private(true),
+//!     Entry::http("wiki", "https://wiki.example/mcp?key=hunter2")?,
+//! ])?;
+//! assert!(registry.is_private());
+//! assert!(!format!("{registry:?}").contains("hunter2"));
+//!
+//! let command = registry.get("notes").unwrap().command_with_secrets(&Environment::current())?;
+//! assert_eq!(command.get_program(), "notes-mcp");
+//! # Ok::<(), mcp_registry::Error>(())
+//! ```
+//!
+//! `Debug`, `Display` and errors show names, the program and a URL's origin. Arguments, values and
+//! whole URLs come only from calls with `reveal` or `secrets` in their name.
+
+mod digest;
+mod entry;
+mod environment;
+mod error;
+pub mod file;
+mod filter;
+mod fingerprint;
+mod lock;
+mod registry;
+mod remote;
+mod secret;
+mod spawn;
+mod stdio;
+mod stored;
+mod summary;
+
+pub use digest::{Digest, ToolDigest};
+pub use entry::{Entry, Transport};
+pub use environment::{Environment, Platform};
+pub use error::Error;
+pub use filter::{NameSyntax, ToolFilter};
+pub use fingerprint::Fingerprint;
+pub use lock::{Changes, Lock, ToolStatus};
+pub use registry::Registry;
+pub use remote::RemoteServer;
+pub use secret::Secret;
+pub use stdio::StdioServer;
+pub use summary::Summary;
