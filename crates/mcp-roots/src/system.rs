@@ -1,0 +1,103 @@
+//! What differs between operating systems.
+
+use std::{
+    borrow::Cow,
+    ffi::OsStr,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use crate::{PathStyle, Reason, windows};
+
+/// The longest path the system takes, in bytes.
+pub(crate) const MAX_PATH: usize = if cfg!(windows) { 32_767 } else { 4_095 };
+const MAX_NAME: usize = 255;
+
+/// Splits a path into its anchor, if it is absolute, and the relative rest. Each anchor has one
+/// spelling.
+pub(crate) fn split(
+    path: &Path,
+    style: PathStyle,
+) -> Result<(Option<Cow<'static, Path>>, &Path), Reason> {
+    match style {
+        PathStyle::Unix => Ok(match path.strip_prefix("/") {
+            Ok(rest) => (Some(Path::new("/").into()), rest),
+            Err(_) => (None, path),
+        }),
+        PathStyle::Windows => {
+            let text = path.to_str().ok_or(Reason::Invalid("it is not Unicode"))?;
+            let (anchor, rest) = windows::split(text).map_err(Reason::Invalid)?;
+            let anchor = anchor.map(|anchor| match anchor {
+                windows::Anchor::Drive(_) => anchor.to_string(),
+                windows::Anchor::Share { .. } => anchor.to_string().to_ascii_lowercase(),
+            });
+            Ok((anchor.map(|text| PathBuf::from(text).into()), rest.as_ref()))
+        }
+    }
+}
+
+pub(crate) fn is_name_too_long(name: &OsStr) -> bool {
+    // Windows and macOS count characters, not bytes.
+    name.len() > MAX_NAME
+        && (cfg!(target_os = "linux") || name.to_string_lossy().chars().count() > MAX_NAME)
+}
+
+/// The target if `path` is a link, `None` if it is anything else.
+pub(crate) fn link_target(path: &Path) -> io::Result<Option<PathBuf>> {
+    if cfg!(unix) {
+        // One call does for both questions: anything but a link gives EINVAL.
+        match fs::read_link(path) {
+            Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(None),
+            target => target.map(Some),
+        }
+    } else if fs::symlink_metadata(path)?.is_symlink() {
+        fs::read_link(path).map(Some)
+    } else {
+        Ok(None)
+    }
+}
+
+/// Whether the kernel confirms, in one look-up, that it meets no link on `path` before it reaches
+/// the end or a name that does not exist. `false` only means that each step must be looked at.
+#[cfg(target_os = "linux")]
+pub(crate) fn has_no_links(path: &Path) -> bool {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+
+    // O_PATH does not open the file itself, so pipes, devices and locks are undisturbed.
+    let flags = OFlags::PATH | OFlags::CLOEXEC;
+    let found = openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+    matches!(found, Ok(_) | Err(rustix::io::Errno::NOENT))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn has_no_links(_: &Path) -> bool {
+    false
+}
+
+/// Whether two names in `parent` are one folder, as on a file system that ignores case or Unicode
+/// normalisation, or that has short names such as `PROGRA~1`.
+pub(crate) fn is_other_spelling(parent: &Path, known: &OsStr, name: &OsStr) -> bool {
+    let may_be = known.eq_ignore_ascii_case(name)
+        || [known, name]
+            .iter()
+            .any(|name| !name.is_ascii() || name.as_encoded_bytes().contains(&b'~'));
+    let identity = |name| folder_identity(&parent.join(name));
+    // Anchors have no parent. They are never looked up, as that could contact a host.
+    may_be
+        && !parent.as_os_str().is_empty()
+        && identity(name).is_some_and(|folder| Some(folder) == identity(known))
+}
+
+#[cfg(unix)]
+fn folder_identity(path: &Path) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+
+    let folder = fs::symlink_metadata(path).ok()?;
+    folder.is_dir().then(|| (folder.dev(), folder.ino()))
+}
+
+#[cfg(not(unix))]
+fn folder_identity(path: &Path) -> Option<PathBuf> {
+    let folder = fs::symlink_metadata(path).ok()?;
+    folder.is_dir().then(|| fs::canonicalize(path).ok())?
+}

@@ -1,0 +1,182 @@
+//! Follows a path one name at a time, as the operating system does.
+
+use std::{
+    ffi::OsStr,
+    fs, io,
+    path::{Component, Path, PathBuf},
+};
+
+use crate::{
+    PathStyle, Reason,
+    system::{self, MAX_PATH},
+    tree::{Cursor, Tree},
+};
+
+/// Linux gives up after as many.
+const MAX_LINKS: usize = 40;
+
+/// Where a path leads.
+pub(crate) struct Destination {
+    /// Absolute, and free of links, `.` and `..`. It need not exist.
+    pub(crate) target: PathBuf,
+    pub(crate) is_inside: bool,
+    /// The path's last component, if that is a link.
+    pub(crate) link: Option<Link>,
+}
+
+pub(crate) struct Link {
+    pub(crate) path: PathBuf,
+    pub(crate) is_inside: bool,
+}
+
+/// Who chose the path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// It names a root, and may go anywhere.
+    Root,
+    /// It is being checked against the roots, and must teach its author nothing about other places.
+    Caller,
+}
+
+/// Follows the absolute `path`.
+pub(crate) fn walk(tree: &Tree, path: &Path, origin: Origin) -> Result<Destination, Reason> {
+    if path.as_os_str().len() > MAX_PATH {
+        return Err(Reason::TooLong);
+    }
+    if path.as_os_str().as_encoded_bytes().contains(&0) {
+        return Err(Reason::Invalid("it holds a NUL character"));
+    }
+    let mut walk = Walk {
+        cursor: Cursor::new(tree),
+        is_guarded: origin == Origin::Caller,
+        links: 0,
+        followed_outside_link: false,
+        is_missing: false,
+    };
+    let link = walk.follow(path)?;
+    Ok(Destination {
+        is_inside: walk.cursor.is_inside(),
+        target: walk.cursor.into_path(),
+        link,
+    })
+}
+
+struct Walk<'a> {
+    cursor: Cursor<'a>,
+    is_guarded: bool,
+    links: usize,
+    followed_outside_link: bool,
+    /// The cursor has passed a name that does not exist, so no link can follow.
+    is_missing: bool,
+}
+
+impl Walk<'_> {
+    /// Moves the cursor along `path`, and returns its last component if that is a link.
+    fn follow(&mut self, path: &Path) -> Result<Option<Link>, Reason> {
+        let is_link_target = self.links > 0;
+        let (anchor, rest) = system::split(path, PathStyle::NATIVE)?;
+        if let Some(anchor) = &anchor {
+            self.cursor.restart(anchor);
+            // Merely looking at a Windows share signs in to its host.
+            if self.is_guarded && !self.cursor.is_known() {
+                return Err(Reason::Outside);
+            }
+        }
+        let mut has_no_links = anchor.is_some() && is_plain(path) && system::has_no_links(path);
+
+        let mut link = None;
+        let mut components = rest.components();
+        while let Some(component) = components.next() {
+            link = match component {
+                Component::Normal(name) => self.enter(name, has_no_links)?,
+                Component::ParentDir => self.leave(is_link_target).map(|()| None)?,
+                _ => continue,
+            };
+            // The kernel's answer costs about two steps, so it pays only for a longer rest.
+            if link.is_some() && components.clone().nth(2).is_some() {
+                let rest = components.as_path();
+                has_no_links =
+                    is_plain(rest) && system::has_no_links(&self.cursor.path().join(rest));
+            }
+        }
+        Ok(link)
+    }
+
+    fn enter(&mut self, name: &OsStr, has_no_links: bool) -> Result<Option<Link>, Reason> {
+        self.cursor.push(name);
+        if self.cursor.path().as_os_str().len() > MAX_PATH || system::is_name_too_long(name) {
+            return Err(self.disclose(Reason::TooLong));
+        }
+        if has_no_links || self.is_missing {
+            return Ok(None);
+        }
+        match system::link_target(self.cursor.path()) {
+            Ok(None) => Ok(None),
+            Ok(Some(target)) => self.follow_link(&target).map(Some),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                self.is_missing = true;
+                Ok(None)
+            }
+            Err(error) => Err(self.disclose(error.into())),
+        }
+    }
+
+    fn follow_link(&mut self, target: &Path) -> Result<Link, Reason> {
+        let link = Link {
+            path: self.cursor.path().to_owned(),
+            is_inside: self.cursor.is_inside(),
+        };
+        if self.is_guarded && !link.is_inside {
+            // These lead elsewhere in each process, and not always where they say.
+            if cfg!(target_os = "linux") && link.path.starts_with("/proc") {
+                return Err(Reason::Outside);
+            }
+            self.followed_outside_link = true;
+        }
+        self.links += 1;
+        if self.links > MAX_LINKS {
+            return Err(match self.followed_outside_link {
+                true => Reason::Outside,
+                false => Reason::LinkLoop,
+            });
+        }
+        self.cursor.pop();
+        match self.follow(target) {
+            Ok(_) => Ok(link),
+            Err(Reason::Invalid(_)) if self.is_guarded => Err(Reason::Outside),
+            Err(reason) => Err(reason),
+        }
+    }
+
+    fn leave(&mut self, is_link_target: bool) -> Result<(), Reason> {
+        // Otherwise `/secret/../root/file` would tell whether `/secret` exists.
+        if self.is_guarded && !is_link_target && !self.cursor.is_known() {
+            return Err(Reason::Outside);
+        }
+        // The system steps back only out of a folder that it may search, which the `.` asks.
+        match fs::metadata(self.cursor.path().join(".")) {
+            Ok(found) if found.is_dir() => {
+                self.cursor.pop();
+                self.is_missing = false;
+                Ok(())
+            }
+            Ok(_) => Err(self.disclose(Reason::NotAFolder)),
+            Err(error) => Err(self.disclose(error.into())),
+        }
+    }
+
+    /// A caller learns what went wrong only where they are allowed to look.
+    fn disclose(&self, reason: Reason) -> Reason {
+        if self.is_guarded && !self.cursor.is_inside() {
+            Reason::Outside
+        } else {
+            reason
+        }
+    }
+}
+
+/// Whether `path` certainly has no `..`, which must be judged where it stands.
+fn is_plain(path: &Path) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    !bytes.windows(2).any(|pair| pair == b"..")
+}
