@@ -122,14 +122,14 @@ impl Parameter {
             }
             return either;
         }
-        for (keyword, null) in [
+        for (keyword, option) in [
             ("type", json!("null")),
             ("enum", Value::Null),
             ("anyOf", null_schema),
         ] {
             match schema.get_mut(keyword) {
-                Some(Value::Array(options)) if !options.contains(&null) => options.push(null),
-                Some(only @ Value::String(_)) if *only != null => *only = json!([only, null]),
+                Some(Value::Array(options)) if !options.contains(&option) => options.push(option),
+                Some(only @ Value::String(_)) if *only != option => *only = json!([only, option]),
                 _ => {}
             }
         }
