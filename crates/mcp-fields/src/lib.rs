@@ -1,9 +1,41 @@
 //! Return only the fields a caller asked for.
+//!
+//! ```
+//! use mcp_fields::{Selection, Shape};
+//! use serde_json::json;
+//!
+//! let fields: Selection = "id, user.login".parse()?;
+//!
+//! let mut issue = json!({ "id": 7, "body": "A long story", "user": { "login": "ada", "id": 1 } });
+//! fields.prune_record(&mut issue);
+//! assert_eq!(issue, json!({ "id": 7, "user": { "login": "ada" } }));
+//!
+//! let page = br#"{ "next": "p2", "items": [{ "id": 7, "body": "A long story", "user": null }] }"#;
+//! let pruned = fields.prune_json(page, Shape::Auto)?;
+//! assert_eq!(pruned.into_string(), r#"{"next":"p2","items":[{"id":7,"user":null}]}"#);
+//! # Ok::<(), mcp_fields::Error>(())
+//! ```
+//!
+//! [`Selection`] gives the rules for names, and [`Shape`] says where in a result they apply.
+//!
+//! The caller picks the fields, so this saves tokens; it is not access control.
 
 mod copies;
+mod error;
+mod json;
 mod native;
+mod report;
+mod rules;
 mod schema;
+mod selection;
+mod shape;
+mod value;
 
 pub use copies::*;
+pub use error::Error;
+pub use json::{JsonError, JsonErrorKind, Pruned};
 pub use native::*;
+pub use report::Report;
 pub use schema::*;
+pub use selection::Selection;
+pub use shape::Shape;

@@ -1,0 +1,191 @@
+//! Says what is wrong with a document, once the fast check has refused it.
+
+use serde::de::IgnoredAny;
+
+use super::{Framing, MAX_DEPTH};
+
+/// What is wrong with a JSON document, and where.
+///
+/// ```
+/// use mcp_fields::{Selection, Shape};
+///
+/// let error = Selection::all().prune_json("[1,\n 2 3]", Shape::Auto).unwrap_err();
+/// assert_eq!((error.line(), error.column(), error.offset()), (2, 4, 7));
+/// assert_eq!(error.to_string(), "invalid JSON at line 2, column 4 (byte 7): expected `,` or `]`");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("invalid JSON at line {line}, column {column} (byte {offset}): {reason}")]
+pub struct JsonError {
+    kind: JsonErrorKind,
+    reason: String,
+    line: usize,
+    column: usize,
+    offset: usize,
+}
+
+/// The sort of fault that a [`JsonError`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum JsonErrorKind {
+    /// The text breaks JSON's grammar.
+    Syntax,
+    /// The input ends before the document does.
+    UnexpectedEnd,
+    /// The bytes are not UTF-8.
+    Encoding,
+    /// Arrays and objects are nested more than 1,024 deep.
+    TooDeep,
+}
+
+impl JsonError {
+    /// The sort of fault.
+    pub fn kind(&self) -> JsonErrorKind {
+        self.kind
+    }
+
+    /// The line of the fault, counted from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The column of the fault, in characters counted from 1.
+    pub fn column(&self) -> usize {
+        self.column
+    }
+
+    /// How many bytes of the input come before the fault.
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// Finds the first fault in `input[start..]`.
+    #[cold]
+    pub(super) fn find(input: &[u8], start: usize, framing: Framing) -> Self {
+        let json = &input[start..];
+        let syntax = syntax_fault(json, framing);
+        // One byte more, so that a fault in the encoding is named before what it causes.
+        let read = syntax
+            .as_ref()
+            .map_or(json, |fault| &json[..json.len().min(fault.offset + 4)]);
+        let fault = [
+            encoding_fault(read, read.len() == json.len()),
+            depth_fault(read),
+            syntax,
+        ]
+        .into_iter()
+        .flatten()
+        .min_by_key(|fault| fault.offset)
+        .unwrap_or_else(|| Fault::new(JsonErrorKind::Syntax, 0, "not a JSON document"));
+
+        let before = &json[..fault.offset];
+        let last_line = before
+            .rsplit(|&byte| byte == b'\n')
+            .next()
+            .unwrap_or_default();
+        let is_continuation = |byte: u8| byte & 0xC0 == 0x80;
+        Self {
+            kind: fault.kind,
+            reason: fault.reason,
+            line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
+            column: 1 + last_line
+                .iter()
+                .filter(|&&byte| !is_continuation(byte))
+                .count(),
+            offset: start + fault.offset,
+        }
+    }
+}
+
+struct Fault {
+    kind: JsonErrorKind,
+    offset: usize,
+    reason: String,
+}
+
+impl Fault {
+    fn new(kind: JsonErrorKind, offset: usize, reason: impl Into<String>) -> Self {
+        Self {
+            kind,
+            offset,
+            reason: reason.into(),
+        }
+    }
+}
+
+fn encoding_fault(json: &[u8], is_whole: bool) -> Option<Fault> {
+    let (offset, reason) = match json {
+        [0xEF, 0xBB, 0xBF, ..] => (0, "it starts with a byte order mark; remove that"),
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => (0, "it is UTF-16; save it as UTF-8"),
+        _ => {
+            let error = str::from_utf8(json)
+                .err()
+                .filter(|error| is_whole || error.error_len().is_some())?;
+            (error.valid_up_to(), "these bytes are not UTF-8")
+        }
+    };
+    Some(Fault::new(JsonErrorKind::Encoding, offset, reason))
+}
+
+fn depth_fault(json: &[u8]) -> Option<Fault> {
+    let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);
+    let offset = json.iter().position(|byte| {
+        match byte {
+            _ if is_escaped => is_escaped = false,
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_DEPTH
+    })?;
+    let reason = format!("nesting is over the limit of {MAX_DEPTH} levels");
+    Some(Fault::new(JsonErrorKind::TooDeep, offset, reason))
+}
+
+/// When serde_json skips a value it checks RFC 8259's grammar and no more, without recursion.
+fn syntax_fault(json: &[u8], framing: Framing) -> Option<Fault> {
+    let mut documents = serde_json::Deserializer::from_slice(json).into_iter::<IgnoredAny>();
+    loop {
+        match documents.next() {
+            Some(Ok(_)) => {}
+            Some(Err(error)) => return Some(translate(json, &error)),
+            None => {
+                return Some(Fault::new(
+                    JsonErrorKind::UnexpectedEnd,
+                    json.len(),
+                    "there is no document",
+                ));
+            }
+        }
+        let rest = &json[documents.byte_offset()..];
+        let gap = rest.iter().position(|byte| !b" \t\r\n".contains(byte))?;
+        if framing == Framing::Single || !rest[..gap].contains(&b'\n') {
+            let offset = documents.byte_offset() + gap;
+            return Some(Fault::new(
+                JsonErrorKind::Syntax,
+                offset,
+                "trailing characters",
+            ));
+        }
+    }
+}
+
+fn translate(json: &[u8], error: &serde_json::Error) -> Fault {
+    let message = error.to_string();
+    let reason = message.split(" at line ").next().unwrap_or_default();
+    if error.is_eof() {
+        return Fault::new(JsonErrorKind::UnexpectedEnd, json.len(), reason);
+    }
+    let earlier_lines = json
+        .split_inclusive(|&byte| byte == b'\n')
+        .take(error.line().saturating_sub(1));
+    let read = earlier_lines.map(<[u8]>::len).sum::<usize>() + error.column();
+    // serde_json's column is that of the last byte it read; it stops short of a control character.
+    let offset = if reason.starts_with("control character") {
+        read
+    } else {
+        read.saturating_sub(1)
+    };
+    Fault::new(JsonErrorKind::Syntax, offset.min(json.len()), reason)
+}

@@ -1,0 +1,34 @@
+use std::ops::ControlFlow;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Null,
+    /// A boolean, number or string.
+    Scalar,
+    Array,
+    Object,
+}
+
+/// Takes a child and its key, which is empty for an array's element.
+pub(crate) type Visit<'a> = &'a mut dyn FnMut(&str, &dyn Node) -> ControlFlow<()>;
+
+/// A value in a document. The rules ask only about values they need, so it may be lazy.
+pub(crate) trait Node {
+    fn kind(&self) -> Kind;
+
+    /// Visits the members of an object or the elements of an array, and returns the first break.
+    fn children(&self, visit: Visit<'_>) -> ControlFlow<()>;
+
+    fn is_empty(&self) -> bool {
+        self.children(&mut |_, _| ControlFlow::Break(()))
+            .is_continue()
+    }
+
+    fn any_child(&self, test: &mut dyn FnMut(&str, &dyn Node) -> bool) -> bool {
+        self.children(&mut |key, child| match test(key, child) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        })
+        .is_break()
+    }
+}

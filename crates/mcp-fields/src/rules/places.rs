@@ -1,0 +1,87 @@
+use super::Id;
+
+/// A step of some path that a walk has come to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Place {
+    pub(crate) id: Id,
+    /// The step led to the parent of the `links` block that the walk is now in.
+    pub(crate) is_inherited: bool,
+}
+
+/// Every step that the keys walked so far lead to. `*` and dotted keys can make it several, but
+/// never more than the paths have steps.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Places {
+    #[default]
+    None,
+    One(Place),
+    /// Sorted, with no repeats.
+    Many(Vec<Place>),
+}
+
+impl Places {
+    pub(crate) fn at(id: Id) -> Self {
+        Self::One(Place {
+            id,
+            is_inherited: false,
+        })
+    }
+
+    #[inline]
+    pub(crate) fn as_slice(&self) -> &[Place] {
+        match self {
+            Self::None => &[],
+            Self::One(place) => std::slice::from_ref(place),
+            Self::Many(places) => places,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self, Self::None)
+    }
+
+    /// Whether these are places in a `links` block, which is dropped if nothing in it is kept.
+    #[inline]
+    pub(crate) fn in_links(&self) -> bool {
+        self.as_slice().iter().any(|place| place.is_inherited)
+    }
+
+    /// The steps that the last key itself led to.
+    #[inline]
+    pub(crate) fn reached(&self) -> impl Iterator<Item = Id> {
+        self.as_slice()
+            .iter()
+            .filter(|place| !place.is_inherited)
+            .map(|place| place.id)
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, id: Id) {
+        self.add_place(Place {
+            id,
+            is_inherited: false,
+        });
+    }
+
+    #[inline]
+    pub(super) fn add_place(&mut self, place: Place) {
+        match self {
+            Self::None => *self = Self::One(place),
+            _ => self.add_another(place),
+        }
+    }
+
+    fn add_another(&mut self, place: Place) {
+        let Err(index) = self.as_slice().binary_search(&place) else {
+            return;
+        };
+        if let Self::One(first) = *self {
+            *self = Self::Many(Vec::with_capacity(4));
+            self.add_another(first);
+        }
+        if let Self::Many(places) = self {
+            places.insert(index, place);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Pruning a `serde_json::Value` in place.
+
+use std::ops::ControlFlow;
+
+use serde_json::Value;
+
+use crate::{
+    Report, Selection, Shape,
+    rules::{Kind, Node, Plan, Resolution, Verdict, Visit},
+};
+
+impl Selection {
+    /// Removes from `value` what is not selected. Members stay in their order.
+    ///
+    /// ```
+    /// use mcp_fields::{Selection, Shape};
+    /// use serde_json::json;
+    ///
+    /// let mut result = json!({ "result": [{ "id": 1, "body": "Long" }] });
+    /// let report = "id,titel".parse::<Selection>()?.prune(&mut result, Shape::Auto);
+    /// assert_eq!(result, json!({ "result": [{ "id": 1 }] }));
+    /// assert_eq!(report.unmatched(), ["titel"]);
+    /// # Ok::<(), mcp_fields::Error>(())
+    /// ```
+    pub fn prune(&self, value: &mut Value, shape: Shape) -> Report {
+        if self.is_all() {
+            return Report::default();
+        }
+        let resolution = Resolution::new(self, shape, value);
+        let report = resolution.report(value);
+        let plan = resolution.plan();
+        apply(&plan, plan.root(), value);
+        report
+    }
+
+    /// [`Self::prune`] with [`Shape::Record`].
+    pub fn prune_record(&self, record: &mut Value) -> Report {
+        self.prune(record, Shape::Record)
+    }
+
+    /// [`Self::prune`] with [`Shape::Collection`].
+    pub fn prune_collection(&self, collection: &mut Value) -> Report {
+        self.prune(collection, Shape::Collection)
+    }
+}
+
+/// Carries out the verdict on `value`, except that dropping it is left to its parent.
+pub(crate) fn apply(plan: &Plan<'_>, verdict: &Verdict, value: &mut Value) {
+    let Verdict::Prune(cursor) = verdict else {
+        return;
+    };
+    match value {
+        Value::Array(elements) => {
+            let verdict = Verdict::Prune(plan.elements(cursor).into_owned());
+            elements
+                .iter_mut()
+                .for_each(|element| apply(plan, &verdict, element));
+        }
+        Value::Object(members) => members.retain(|key, member| {
+            let verdict = plan.member(cursor, key, member);
+            apply(plan, &verdict, member);
+            !matches!(verdict, Verdict::Drop)
+        }),
+        _ => {}
+    }
+}
+
+impl Node for Value {
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Null => Kind::Null,
+            Self::Array(_) => Kind::Array,
+            Self::Object(_) => Kind::Object,
+            _ => Kind::Scalar,
+        }
+    }
+
+    fn children(&self, visit: Visit<'_>) -> ControlFlow<()> {
+        match self {
+            Self::Array(elements) => elements.iter().try_for_each(|element| visit("", element)),
+            Self::Object(members) => members
+                .iter()
+                .try_for_each(|(key, value)| visit(key, value)),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+}
