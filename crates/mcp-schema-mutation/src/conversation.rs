@@ -41,8 +41,9 @@ impl ConversationId {
     /// Puts the id into a result's `structuredContent`, and says whether it did. Anything but an
     /// object without [`_mcp_instructions`](INSTRUCTIONS_KEY) is left alone.
     ///
-    /// If the tool has an output schema, call this only where
-    /// [`Injection::owns_output`](crate::Injection::owns_output) holds.
+    /// Call this only for a tool with an output schema for which
+    /// [`Injection::owns_output`](crate::Injection::owns_output) holds. Elsewhere the member could
+    /// make the result invalid, or pass for the tool's data.
     pub fn mirror(self, structured_content: &mut Value) -> bool {
         match structured_content {
             Value::Object(members) if !members.contains_key(INSTRUCTIONS_KEY) => {

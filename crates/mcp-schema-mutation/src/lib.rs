@@ -58,3 +58,7 @@ pub use preset::Preset;
 
 /// A schema or the arguments of a call. The same type as rmcp's `JsonObject`.
 pub type JsonObject = serde_json::Map<String, serde_json::Value>;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

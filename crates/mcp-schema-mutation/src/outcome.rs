@@ -46,7 +46,8 @@ pub enum Skip {
     /// The tool has its own use for the name, under this keyword.
     #[error("the tool has this name in `{0}`")]
     Declared(&'static str),
-    /// A `patternProperties` key might match the name: it uses syntax such as look-around.
+    /// A `patternProperties` key might match the name, but uses syntax such as look-around,
+    /// compiles to more than 64 KiB, or comes after 256 others.
     #[error("a pattern in `patternProperties` cannot be evaluated and may claim this name")]
     UnreadablePattern,
     /// The root has this keyword, and [`Injection::composed`](crate::Injection::composed) is off.

@@ -16,7 +16,8 @@ const DESCRIPTION: &str = "Data about this call, added by the server.";
 impl Injection {
     /// Declares an optional [`_mcp_instructions`](INSTRUCTIONS_KEY) object on an output schema, so
     /// that [`ConversationId::mirror`](crate::ConversationId::mirror) keeps results valid.
-    /// Declaring it twice changes nothing.
+    /// Declaring it twice changes nothing. It is of no use to a tool that
+    /// [returns no id](crate::Ownership::returns_conversation_id).
     ///
     /// ```
     /// use mcp_schema_mutation::Injection;

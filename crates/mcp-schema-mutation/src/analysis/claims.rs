@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::{keywords::Keywords, scope::Scope};
 use crate::Skip;
 
-/// Stops a pattern such as `(a{999}){999}` from taking long to compile.
+// A short pattern such as `(a{999}){999}` compiles to a huge program, so both are bounded.
+const MAX_PATTERNS: usize = 256;
 const MAX_COMPILED_PATTERN_BYTES: usize = 64 * 1024;
 
 pub(super) struct Claims<'a> {
@@ -18,17 +19,20 @@ pub(super) struct Claims<'a> {
 impl<'a> Claims<'a> {
     pub(super) fn of(scope: &Scope<'a>) -> Self {
         let subschemas: Vec<_> = scope.nodes.iter().map(|node| node.keywords).collect();
-        let patterns = subschemas
+        let mut sources = subschemas
             .iter()
             .filter_map(|keywords| keywords.pattern_properties)
-            .flat_map(|patterns| patterns.keys())
-            .map(|pattern| {
-                RegexBuilder::new(pattern)
-                    .size_limit(MAX_COMPILED_PATTERN_BYTES)
-                    .build()
-                    .ok()
-            })
-            .collect();
+            .flat_map(|patterns| patterns.keys());
+        let compile = |source: &String| {
+            RegexBuilder::new(source)
+                .size_limit(MAX_COMPILED_PATTERN_BYTES)
+                .build()
+                .ok()
+        };
+        let mut patterns = Vec::from_iter(sources.by_ref().take(MAX_PATTERNS).map(compile));
+        if sources.next().is_some() {
+            patterns.push(None);
+        }
         Self {
             subschemas,
             patterns,

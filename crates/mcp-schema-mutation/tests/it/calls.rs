@@ -67,6 +67,18 @@ fn a_pattern_claims_only_the_names_it_may_match() {
 }
 
 #[test]
+fn patterns_past_the_limit_count_as_possible_claims() {
+    let outcome = |count| {
+        let patterns = Value::from_iter((0..count).map(|n| (format!("^x{n}"), json!({}))));
+        with_context(json!({ "patternProperties": patterns })).err()
+    };
+    assert_eq!(
+        (outcome(256), outcome(257)),
+        (None, Some(Skip::UnreadablePattern))
+    );
+}
+
+#[test]
 fn a_closed_tool_gets_a_valid_call_on_an_instance_that_never_listed() {
     let schema = json!({ "properties": { "id": {} }, "additionalProperties": false });
     let arguments = json!({ "id": 1, "context": "audit", "llm_model": "m1" });
