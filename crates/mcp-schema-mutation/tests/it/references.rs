@@ -42,6 +42,17 @@ fn a_definition_shared_with_nested_values_is_copied_under_a_free_name() {
 }
 
 #[test]
+fn a_definition_is_copied_when_nested_values_use_one_of_its_branches() {
+    let union = json!({ "anyOf": [closed(json!({ "child": to("a/anyOf/0") }))] });
+    let schema = with_context(json!({ "$ref": "#/$defs/a", "$defs": { "a": union } })).unwrap();
+    assert!(admits(&schema, json!({ "context": "why", "child": {} })));
+    assert!(!admits(
+        &schema,
+        json!({ "context": "why", "child": { "context": "why" } })
+    ));
+}
+
+#[test]
 fn escaped_pointers_and_definitions_in_other_places_are_followed() {
     for mut schema in [
         json!({ "$ref": "#/$defs/a~1b%20~0c", "$defs": { "a/b ~c": closed(json!({})) } }),
