@@ -1,0 +1,9 @@
+//! Finds the rules that match a name without trying each one.
+
+mod glob;
+mod index;
+mod rules;
+mod trie;
+
+pub(crate) use index::Index;
+pub(crate) use rules::{Rules, Subject, names_server, splits};

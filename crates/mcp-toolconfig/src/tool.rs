@@ -1,0 +1,147 @@
+/// What separates the server from the tool, in a rule and in an exposed name.
+pub(crate) const SEPARATOR: &str = "__";
+
+/// A server, as the operator named it.
+///
+/// ```
+/// use mcp_toolconfig::Server;
+///
+/// let maps = Server::new("io.example/maps").with_prefix("io_example_maps");
+/// assert_eq!(maps.prefix(), Some("io_example_maps"));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Server<'a> {
+    id: &'a str,
+    prefix: Option<&'a str>,
+}
+
+impl<'a> Server<'a> {
+    /// A server whose tools are exposed as `id__tool`.
+    pub const fn new(id: &'a str) -> Self {
+        Self {
+            id,
+            prefix: Some(id),
+        }
+    }
+
+    /// The only server there is, whose tools keep their own names.
+    ///
+    /// With no other server to impersonate, any rule may match a whole name that holds `__`.
+    pub const fn lone(id: &'a str) -> Self {
+        Self { id, prefix: None }
+    }
+
+    /// The same server with its tools exposed as `prefix__tool`. Rules may use either name.
+    #[must_use]
+    pub const fn with_prefix(self, prefix: &'a str) -> Self {
+        Self {
+            prefix: Some(prefix),
+            ..self
+        }
+    }
+
+    /// The id it is configured under.
+    pub const fn id(&self) -> &'a str {
+        self.id
+    }
+
+    /// What comes before `__` in its tools' exposed names; `None` for a lone server.
+    pub const fn prefix(&self) -> Option<&'a str> {
+        self.prefix
+    }
+
+    /// The first answer that `look_up` gives for one of the server's names.
+    #[inline]
+    pub(crate) fn find_by_name<T>(
+        &self,
+        mut look_up: impl FnMut(&'a str) -> Option<T>,
+    ) -> Option<T> {
+        look_up(self.id).or_else(|| look_up(self.prefix.filter(|&prefix| prefix != self.id)?))
+    }
+
+    /// What follows `prefix__` in a name.
+    #[inline]
+    pub(crate) fn strip_prefix<'n>(&self, name: &'n str) -> Option<&'n str> {
+        name.strip_prefix(self.prefix?)?.strip_prefix(SEPARATOR)
+    }
+}
+
+/// What a decision is about. It borrows its names, so it costs nothing to build for each call.
+///
+/// ```
+/// use mcp_toolconfig::{Server, Tool};
+///
+/// let local = Tool::new("search");
+/// let remote = Tool::new("get_issue")
+///     .on_server(Server::new("tracker"))
+///     .exposed_as("tracker__get_issue")
+///     .with_read_only_hint(Some(true));
+/// assert_eq!(local.exposed_name(), "search");
+/// assert_eq!(remote.name(), "get_issue");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tool<'a> {
+    server: Option<Server<'a>>,
+    name: &'a str,
+    exposed: Option<&'a str>,
+    read_only: bool,
+}
+
+impl<'a> Tool<'a> {
+    /// A tool with this name of its own, no server and no hint.
+    pub const fn new(name: &'a str) -> Self {
+        Self {
+            server: None,
+            name,
+            exposed: None,
+            read_only: false,
+        }
+    }
+
+    /// Says which server offers it.
+    #[must_use]
+    pub const fn on_server(self, server: Server<'a>) -> Self {
+        Self {
+            server: Some(server),
+            ..self
+        }
+    }
+
+    /// Gives the name that the model sees, where that differs from its own.
+    #[must_use]
+    pub const fn exposed_as(self, exposed: &'a str) -> Self {
+        Self {
+            exposed: Some(exposed),
+            ..self
+        }
+    }
+
+    /// Gives its `readOnlyHint` annotation. Only `true` counts as read-only.
+    #[must_use]
+    pub fn with_read_only_hint(self, hint: impl Into<Option<bool>>) -> Self {
+        Self {
+            read_only: hint.into() == Some(true),
+            ..self
+        }
+    }
+
+    /// The server that offers it, if any.
+    pub const fn server(&self) -> Option<Server<'a>> {
+        self.server
+    }
+
+    /// The name its server gave it.
+    pub const fn name(&self) -> &'a str {
+        self.name
+    }
+
+    /// The name the model sees.
+    pub fn exposed_name(&self) -> &'a str {
+        self.exposed.unwrap_or(self.name)
+    }
+
+    /// Whether it says that it changes nothing.
+    pub const fn is_read_only(&self) -> bool {
+        self.read_only
+    }
+}
