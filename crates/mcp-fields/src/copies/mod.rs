@@ -1,0 +1,151 @@
+//! Pruning every copy of a tool's result alike: its text blocks and its structured content.
+//!
+//! The same document resolves a name the same way, whatever holds it. So each copy is read inside
+//! the wrapper that only the other one has, and blocks that are rows are read as one array.
+
+mod outcome;
+mod rows;
+mod structured;
+mod text;
+
+use std::slice;
+
+use serde_json::Value;
+
+pub use outcome::Outcome;
+pub(crate) use text::looks_like_json;
+
+use self::{outcome::Finding, structured::sole_member};
+use crate::{
+    Report, Selection,
+    rules::{Paths, Places},
+};
+
+impl Selection {
+    /// Prunes a tool's result in place with [`Shape::Auto`](crate::Shape::Auto), given its text
+    /// blocks and its `structuredContent`.
+    ///
+    /// The copies still agree afterwards, even if only one has a wrapper such as `{"result": …}`,
+    /// the wrapper holds the JSON as a string, or there is a block for each row. Text that is no
+    /// JSON object or array is untouched, and so is a copy in which no name matches. Do not pass a
+    /// result that has `isError` set.
+    ///
+    /// ```
+    /// use mcp_fields::Selection;
+    /// use serde_json::json;
+    ///
+    /// let mut text = String::from(r#"[{ "id": 1, "body": "Long" }]"#);
+    /// let mut structured = json!({ "result": [{ "id": 1, "body": "Long" }] });
+    ///
+    /// let fields: Selection = "result.id,titel".parse()?;
+    /// let outcome = fields.prune_result([&mut text], Some(&mut structured));
+    /// assert_eq!(text, r#"[{"id":1}]"#);
+    /// assert_eq!(structured, json!({ "result": [{ "id": 1 }] }));
+    /// assert_eq!(outcome.note().unwrap(), "no match for field(s): titel. Fields present: body, id");
+    /// # Ok::<(), mcp_fields::Error>(())
+    /// ```
+    pub fn prune_result<'a>(
+        &self,
+        texts: impl IntoIterator<Item = &'a mut String>,
+        structured: Option<&mut Value>,
+    ) -> Outcome {
+        let mut texts = texts.into_iter().peekable();
+        // Some SDKs send an empty list as no blocks at all.
+        if self.is_all() || texts.peek().is_none() && structured.is_none() {
+            return Outcome::Pruned(Report::default());
+        }
+        let mut pruning = Pruning {
+            selection: self,
+            blocks: texts.collect(),
+            findings: Vec::new(),
+        };
+        match structured {
+            Some(value) => pruning.with_structured(value),
+            None => pruning.text_only(None),
+        }
+        Outcome::new(self, &pruning.findings)
+    }
+}
+
+struct Pruning<'s, 'a> {
+    selection: &'s Selection,
+    /// The text blocks that are yet to be pruned.
+    blocks: Vec<&'a mut String>,
+    /// One for each JSON document so far.
+    findings: Vec<Finding>,
+}
+
+impl Pruning<'_, '_> {
+    fn with_structured(&mut self, value: &mut Value) {
+        if let Some((key, held)) = structured::held_text(value) {
+            let wrapper = key.filter(|key| self.may_name(key));
+            if let Some(pruned) = text::prune(self.selection, held, wrapper) {
+                for same in self.blocks.extract_if(.., |block| **block == *held) {
+                    pruned.clone().write_to(same);
+                }
+                self.findings.push(pruned.write_to(held));
+                return self.text_only(wrapper);
+            }
+        }
+
+        self.blocks.retain(|block| looks_like_json(block));
+        let mut text_wrapper = None;
+        if let [only] = &self.blocks[..] {
+            let is_news = |key: &String| self.may_name(key) && value.get(key).is_none();
+            let first_key = text::first_key(only).filter(is_news);
+            text_wrapper = first_key.filter(|_| text::keys(only).is_some_and(|it| it.len() == 1));
+        }
+        match sole_member(value) {
+            Some((key, inner)) if !self.has_block_wrapped_like(value, key, inner) => {
+                let wrapper = Some(key).filter(|key| self.may_name(key));
+                self.blocks_as_rows(Some(inner), wrapper);
+                self.each_block(wrapper);
+            }
+            _ => {
+                self.blocks_as_rows(Some(value), None);
+                self.each_block(None);
+            }
+        }
+        let finding = structured::prune(self.selection, value, text_wrapper);
+        self.findings.extend(finding);
+    }
+
+    fn text_only(&mut self, wrapper: Option<&str>) {
+        self.blocks
+            .retain_mut(|block| match text::prune_holder(self.selection, block) {
+                Some(pruned) => {
+                    self.findings.push(pruned.write_to(block));
+                    false
+                }
+                None => looks_like_json(block),
+            });
+        self.blocks_as_rows(None, wrapper);
+        self.each_block(wrapper);
+    }
+
+    fn each_block(&mut self, wrapper: Option<&str>) {
+        for block in self.blocks.drain(..) {
+            let pruned = text::prune(self.selection, block, wrapper);
+            self.findings.extend(pruned.map(|it| it.write_to(block)));
+        }
+    }
+
+    /// Whether the text has the wrapper of `value`, which is `{key: inner}`.
+    fn has_block_wrapped_like(&self, value: &Value, key: &str, inner: &Value) -> bool {
+        let records = inner
+            .as_array()
+            .map_or(slice::from_ref(inner), Vec::as_slice);
+        let first_key_tells = || records.iter().all(|record| record.get(key).is_none());
+        self.blocks.iter().any(|block| {
+            text::first_key(block).is_some_and(|first| first == key)
+                && (first_key_tells()
+                    || serde_json::from_str::<Value>(block).is_ok_and(|it| it == *value))
+        })
+    }
+
+    /// Whether some name starts with this key. If none does, a wrapper called so changes nothing.
+    fn may_name(&self, key: &str) -> bool {
+        let root = Places::at(Paths::ROOT);
+        !self.selection.paths().next(&root, key, || false).is_empty()
+    }
+}

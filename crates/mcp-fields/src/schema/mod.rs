@@ -1,9 +1,12 @@
 //! What a JSON Schema says about a selection, and what a selection does to a schema.
 
 mod document;
+mod members;
 mod reference;
 mod relax;
 mod types;
 mod wrapper;
 
+pub(crate) use members::near_miss;
+pub use members::{Members, UnknownFields};
 pub use relax::relax;

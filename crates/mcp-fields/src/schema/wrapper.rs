@@ -1,41 +1,57 @@
-//! Which members a schema allows to be the only one at the root, making the root a wrapper.
+//! Which members a schema allows to be alone in their object, making it a wrapper.
 
 use std::collections::HashSet;
 
 use super::document::{Document, Id, MEMBERS, Node, ROOT};
 
-/// The subschemas of the members that can stand alone at the root.
-pub(super) fn sole_members(document: &Document<'_>) -> Vec<Id> {
-    let nodes = &document.nodes;
-    let certain = document.reach(vec![ROOT], |node| {
-        node.under("allOf").chain(node.targets()).collect()
-    });
-    let always: HashSet<&str> = certain
-        .iter()
-        .flat_map(|&id| nodes[id].required())
-        .collect();
-    if always.len() > 1 {
-        return Vec::new();
-    }
-    let mut members = Vec::new();
-    for id in document.reach(vec![ROOT], in_place) {
-        let required: HashSet<&str> = nodes[id].required().chain(always.iter().copied()).collect();
-        if required.len() > 1 {
-            continue;
-        }
-        let sole = nodes[id].children.iter().filter(|it| match it.keyword {
-            "properties" => required.iter().all(|&name| name == it.name),
-            keyword => MEMBERS.contains(&keyword),
-        });
-        members.extend(sole.map(|child| child.id));
-    }
-    members
+/// The members that a subschema demands in every case.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Demand<'a> {
+    Nothing,
+    One(&'a str),
+    Several,
 }
 
-/// The subschemas that may describe a wrapped string: those of the root and of its sole members.
+impl<'a> Demand<'a> {
+    pub(super) fn of_all(document: &Document<'a>) -> Vec<Self> {
+        let mut demands = vec![Self::Nothing; document.nodes.len()];
+        for id in document.innermost_first() {
+            let node = &document.nodes[id];
+            let parts = node.under("allOf").chain(node.targets());
+            let all = node.required().map(Self::One);
+            demands[id] = all
+                .chain(parts.map(|part| demands[part]))
+                .fold(Self::Nothing, Self::and);
+        }
+        demands
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Nothing, only) | (only, Self::Nothing) => only,
+            _ if self == other => self,
+            _ => Self::Several,
+        }
+    }
+
+    pub(super) fn allows_alone(self, name: &'a str) -> bool {
+        self.and(Self::One(name)) != Self::Several
+    }
+}
+
+/// The subschemas that may describe a wrapped string: the root's, and those of a member alone in it.
 pub(super) fn around_strings(document: &Document<'_>) -> HashSet<Id> {
-    let mut starts = sole_members(document);
-    starts.push(ROOT);
+    let demands = Demand::of_all(document);
+    let mut starts = vec![ROOT];
+    for id in document.reach(vec![ROOT], in_place) {
+        let demand = demands[ROOT].and(demands[id]);
+        let children = document.nodes[id].children.iter();
+        let alone = children.filter(|child| match child.keyword {
+            "properties" => demand.allows_alone(child.name),
+            keyword => MEMBERS.contains(&keyword) && demand != Demand::Several,
+        });
+        starts.extend(alone.map(|child| child.id));
+    }
     document.reach(starts, in_place).into_iter().collect()
 }
 

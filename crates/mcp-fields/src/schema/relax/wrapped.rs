@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+use crate::copies::looks_like_json;
+
 /// The length of `{}`.
 pub(super) const SHORTEST: u32 = 2;
 
 pub(super) fn is_json(literal: &Value) -> bool {
-    let text = literal.as_str().unwrap_or_default();
-    text.trim_start().starts_with(['{', '['])
+    literal.as_str().is_some_and(looks_like_json)
 }
 
 /// Whether a regular expression plainly demands a first character that no object or array has.

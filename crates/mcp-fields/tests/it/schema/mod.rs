@@ -1,4 +1,6 @@
+mod declared;
 mod generate;
+mod members;
 mod relax;
 mod relax_properties;
 
