@@ -8,14 +8,15 @@ mod rows;
 mod structured;
 mod text;
 
-use std::slice;
-
 use serde_json::Value;
 
 pub use outcome::Outcome;
 pub(crate) use text::looks_like_json;
 
-use self::{outcome::Finding, structured::sole_member};
+use self::{
+    outcome::Finding,
+    structured::{has_key, sole_member},
+};
 use crate::{
     Report, Selection,
     rules::{Paths, Places},
@@ -89,12 +90,7 @@ impl Pruning<'_, '_> {
         }
 
         self.blocks.retain(|block| looks_like_json(block));
-        let mut text_wrapper = None;
-        if let [only] = &self.blocks[..] {
-            let is_news = |key: &String| self.may_name(key) && value.get(key).is_none();
-            let first_key = text::first_key(only).filter(is_news);
-            text_wrapper = first_key.filter(|_| text::keys(only).is_some_and(|it| it.len() == 1));
-        }
+        let text_wrapper = self.wrapper_of_text_alone(value);
         match sole_member(value) {
             Some((key, inner)) if !self.has_block_wrapped_like(value, key, inner) => {
                 let wrapper = Some(key).filter(|key| self.may_name(key));
@@ -132,14 +128,23 @@ impl Pruning<'_, '_> {
 
     /// Whether the text has the wrapper of `value`, which is `{key: inner}`.
     fn has_block_wrapped_like(&self, value: &Value, key: &str, inner: &Value) -> bool {
-        let records = inner
-            .as_array()
-            .map_or(slice::from_ref(inner), Vec::as_slice);
-        let first_key_tells = || records.iter().all(|record| record.get(key).is_none());
         self.blocks.iter().any(|block| {
             text::first_key(block).is_some_and(|first| first == key)
-                && (first_key_tells()
+                && (!has_key(inner, key)
                     || serde_json::from_str::<Value>(block).is_ok_and(|it| it == *value))
+        })
+    }
+
+    /// The key of a wrapper that the text has and `value` lacks, if a name may spell it out.
+    fn wrapper_of_text_alone(&self, value: &Value) -> Option<String> {
+        let [only] = &self.blocks[..] else {
+            return None;
+        };
+        text::first_key(only).filter(|key| {
+            self.may_name(key)
+                && !has_key(value, key)
+                && sole_member(value).is_none_or(|(_, inner)| !has_key(inner, key))
+                && text::keys(only).is_some_and(|keys| keys.len() == 1)
         })
     }
 

@@ -41,6 +41,14 @@ pub(super) fn sole_member(value: &Value) -> Option<(&str, &Value)> {
     members.iter().next().map(|(key, value)| (&**key, value))
 }
 
+/// Whether `value`, or one of its rows, has this member.
+pub(super) fn has_key(value: &Value, key: &str) -> bool {
+    match value {
+        Value::Array(rows) => rows.iter().any(|row| row.get(key).is_some()),
+        record => record.get(key).is_some(),
+    }
+}
+
 /// The string that `value` is or wraps, with the wrapper's key, if it seems to hold JSON.
 pub(super) fn held_text(value: &mut Value) -> Option<(Option<&str>, &mut String)> {
     let (key, inner) = match value {
