@@ -46,3 +46,7 @@ pub use policy::{Base, Policy, RuleKind, Unmatched};
 pub use profile::{Profile, Profiles};
 pub use setting::Setting;
 pub use tool::{Server, Tool};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -59,6 +59,11 @@ impl<'a> Server<'a> {
         look_up(self.id).or_else(|| look_up(self.prefix.filter(|&prefix| prefix != self.id)?))
     }
 
+    #[inline]
+    pub(crate) fn is_called(&self, name: &str) -> bool {
+        self.id == name || self.prefix == Some(name)
+    }
+
     /// What follows `prefix__` in a name.
     #[inline]
     pub(crate) fn strip_prefix<'n>(&self, name: &'n str) -> Option<&'n str> {

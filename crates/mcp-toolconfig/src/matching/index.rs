@@ -1,10 +1,10 @@
 use std::cmp::Reverse;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use rustc_hash::FxHashMap;
 
 use super::{
     glob::{Glob, has_wildcard},
+    scanner::Scanner,
     trie::Trie,
 };
 
@@ -81,7 +81,7 @@ struct Wildcards {
     globs: Vec<(usize, Glob)>,
     by_start: Trie<false>,
     by_end: Trie<true>,
-    by_inner: Option<Inner>,
+    by_inner: Option<Scanner>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -122,7 +122,7 @@ impl Wildcards {
                 (Place::Inner, run) => inner.push((run, glob)),
             }
         }
-        let by_inner = Inner::new(&inner);
+        let by_inner = Scanner::new(&inner);
         if by_inner.is_none() {
             starts.extend(inner.iter().map(|&(_, glob)| ("", glob)));
         }
@@ -146,46 +146,5 @@ impl Wildcards {
             .find_map(name, &mut confirm)
             .or_else(|| self.by_end.find_map(name, &mut confirm))
             .or_else(|| self.by_inner.as_ref()?.find_map(name, &mut confirm))
-    }
-}
-
-/// Finds keys anywhere in a name.
-struct Inner {
-    automaton: AhoCorasick,
-    values: Vec<usize>,
-}
-
-impl Inner {
-    /// `None` when there are too few keys to repay an automaton, or too many to build one.
-    fn new(keys: &[(&str, usize)]) -> Option<Self> {
-        /// A DFA is the fastest kind, but takes a few hundred bytes for each byte of key.
-        const MAX_DFA_BYTES: usize = 32 << 10;
-
-        if keys.len() < 2 {
-            return None;
-        }
-        let bytes: usize = keys.iter().map(|(key, _)| key.len()).sum();
-        let automaton = AhoCorasick::builder()
-            .kind((bytes <= MAX_DFA_BYTES).then_some(AhoCorasickKind::DFA))
-            .prefilter(false)
-            .build(keys.iter().map(|(key, _)| key))
-            .ok()?;
-        Some(Self {
-            automaton,
-            values: keys.iter().map(|&(_, value)| value).collect(),
-        })
-    }
-
-    fn find_map<T>(&self, name: &str, mut confirm: impl FnMut(usize) -> Option<T>) -> Option<T> {
-        for (tried, found) in self.automaton.find_overlapping_iter(name).enumerate() {
-            // A name that repeats a key would have its glob tried at every repeat: quadratic.
-            if tried == self.values.len() {
-                return self.values.iter().find_map(|&value| confirm(value));
-            }
-            if let Some(answer) = confirm(self.values[found.pattern().as_usize()]) {
-                return Some(answer);
-            }
-        }
-        None
     }
 }

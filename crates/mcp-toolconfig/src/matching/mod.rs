@@ -3,6 +3,7 @@
 mod glob;
 mod index;
 mod rules;
+mod scanner;
 mod trie;
 
 pub(crate) use index::Index;

@@ -21,13 +21,9 @@ pub(crate) fn splits(rule: &str) -> impl DoubleEndedIterator<Item = (&str, &str)
 /// Whether a rule's server part matches one of the servers.
 pub(crate) fn names_server(part: &str, servers: &[Server<'_>]) -> bool {
     let glob = Glob::new(part);
-    servers.iter().any(|&server| is_named(server, &glob))
-}
-
-fn is_named(server: Server<'_>, glob: &Glob) -> bool {
-    server
-        .find_by_name(|name| glob.matches(name).then_some(()))
-        .is_some()
+    servers.iter().any(|server| {
+        glob.matches(server.id()) || server.prefix().is_some_and(|prefix| glob.matches(prefix))
+    })
 }
 
 fn holds_separator(name: &str) -> bool {
@@ -87,8 +83,8 @@ pub(crate) struct Rules {
     /// Their server parts, numbered by the position of their tool parts in `tool_parts`.
     server_parts: Index,
     tool_parts: Vec<Index>,
-    /// For each allow rule about a known server, that server part.
-    owners: Vec<Option<Glob>>,
+    /// For each allow rule about a known server, the length of that server part.
+    owners: Vec<Option<usize>>,
 }
 
 impl Rules {
@@ -108,10 +104,7 @@ impl Rules {
         let mut readings = Vec::new();
         for (number, rule) in numbered(rules) {
             let owned = splits(rule).rfind(|(server, _)| names_server(server, known));
-            if let Some((server, _)) = owned {
-                owners.resize_with(number, || None);
-                owners.push(Some(Glob::new(server)));
-            }
+            owners.push(owned.map(|(server, _)| server.len()));
             readings.extend(
                 owned
                     .or_else(|| splits(rule).next_back())
@@ -186,9 +179,10 @@ impl Rules {
         tool: &Subject<'_>,
         accept: &mut impl FnMut(usize) -> bool,
     ) -> Option<usize> {
-        self.whole.find_literal(tool.exposed?, &mut |rule| {
-            let owner = self.owners.get(rule).and_then(Option::as_ref);
-            owner.is_none_or(|owner| is_named(tool.server, owner)) && accept(rule)
+        let exposed = tool.exposed?;
+        self.whole.find_literal(exposed, &mut |rule| {
+            let owner = self.owners.get(rule).copied().flatten();
+            owner.is_none_or(|length| tool.server.is_called(&exposed[..length])) && accept(rule)
         })
     }
 

@@ -73,6 +73,13 @@ impl Layer {
         })
     }
 
+    pub fn denies_all_of(&self, server: Server<'_>) -> bool {
+        self.deny_rules().iter().map(Pattern::as_str).any(|rule| {
+            rule == "*"
+                || splits(rule).any(|(part, tool)| tool == "*" && names_server(part, &[server]))
+        })
+    }
+
     pub fn idle_allows(&self, tools: &[Tool<'_>]) -> Vec<&str> {
         idle_tool_rules(self.allow_rules(), self.allow.as_ref(), tools)
     }

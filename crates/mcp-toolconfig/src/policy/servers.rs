@@ -103,6 +103,23 @@ impl Policy {
         self.decide_server(server).is_allowed()
     }
 
+    /// Whether starting a server could yield an allowed tool.
+    ///
+    /// Beyond [`allows_server`](Self::allows_server), it is `false` when the allow list is only
+    /// about other servers, or a rule such as `web__*` denies all that this one could offer.
+    pub fn could_allow_tools_of(&self, server: Server<'_>) -> bool {
+        let stack = &self.0;
+        self.allows_server(server)
+            && stack
+                .allowing
+                .as_ref()
+                .is_none_or(|layer| layer.rule_concerning(server).is_some())
+            && !stack
+                .denying
+                .iter()
+                .any(|layer| layer.denies_all_of(server))
+    }
+
     #[inline]
     pub(super) fn decide_by_server_list(&self, server: Server<'_>) -> Option<Decision<'_>> {
         let layer = self.0.listing_servers.as_ref()?;

@@ -11,7 +11,7 @@ use crate::{Server, Tool, error::Names, matching::splits};
 const NEAREST: usize = 3;
 /// Ranking names is the costly part of a report, so it is bounded in both directions.
 const MAX_RANKED_RULES: usize = 100;
-const MAX_RANKED_CHARS: usize = 128;
+const MAX_RANKED_CHARS: usize = 64;
 
 /// The list that a rule is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]

@@ -125,6 +125,27 @@ fn over_nothing_only_servers_that_a_rule_could_apply_to_are_used() {
 }
 
 #[test]
+fn a_server_whose_every_tool_is_ruled_out_need_not_be_started() {
+    let web = Server::new("web");
+    for keys in [
+        json!({ "deny": "w*__*" }),
+        json!({ "deny": "*" }),
+        json!({ "allow": "db__*" }),
+        json!({ "allow": [] }),
+    ] {
+        let policy = policy(keys);
+        assert!(
+            policy.allows_server(web) && !policy.could_allow_tools_of(web),
+            "{policy:?}"
+        );
+    }
+    assert!(
+        policy(json!({ "allow": "get*", "deny": ["web__put*", "db__*"] }))
+            .could_allow_tools_of(web)
+    );
+}
+
+#[test]
 fn each_decision_explains_itself() {
     let policy =
         policy(json!({ "allow": "get_*", "deny": "drop", "servers": "db", "read_only": true }));

@@ -95,3 +95,15 @@ fn a_set_loads_and_saves_as_a_list() {
     assert_eq!(patterns, Patterns::new(["b*", "a"]).unwrap());
     assert_eq!(serde_json::to_string(&patterns).unwrap(), r#"["b*","a"]"#);
 }
+
+#[test]
+fn a_large_set_with_no_fixed_start_or_end_still_matches() {
+    let patterns = Patterns::new((0..2_000).map(|n| format!("*_archived_item_{n}_*"))).unwrap();
+    assert_eq!(
+        patterns
+            .find("get_archived_item_1234_now")
+            .map(Pattern::as_str),
+        Some("*_archived_item_1234_*")
+    );
+    assert!(!patterns.matches("get_archived_item_2000_now"));
+}

@@ -173,7 +173,7 @@ proptest! {
     fn no_tool_name_reaches_another_servers_rule(
         owner in name(), other in name(), pose in text(&["a", "b", "_", "__"], 5), tool_part in text(&["a", "*", "?"], 2),
     ) {
-        prop_assume!(owner != other);
+        let other = if other == owner { other + "_" } else { other };
         let level = Level::new().allow([format!("{owner}__{tool_part}")]).unwrap();
         let policy = stack(Base::Nothing, &[level]).for_servers([Server::new(&owner), Server::new(&other)]).unwrap();
         prop_assert!(!crate::allows_on(&policy, &other, &pose));
@@ -185,7 +185,7 @@ proptest! {
         for tool in tools.iter().map(OwnedTool::borrow).filter(|&tool| policy.allows(tool)) {
             let Some(server) = tool.server() else { continue };
             if server.prefix().is_none_or(|prefix| tool.exposed_name().starts_with(&format!("{prefix}__"))) {
-                prop_assert!(policy.allows_server(server), "{:?}", tool);
+                prop_assert!(policy.allows_server(server) && policy.could_allow_tools_of(server), "{:?}", tool);
             }
         }
     }

@@ -7,7 +7,7 @@ use std::hint::black_box;
 use globset::{Candidate, Glob, GlobSet};
 use harness::{Table, duration, race};
 use mcp_toolconfig::{Base, Level, Policy, Server, Tool};
-use workload::{Entry, Style, entry, rule};
+use workload::{Entry, SERVERS, Style, entry, rule};
 
 const TOOLS: usize = 256;
 
@@ -52,7 +52,10 @@ fn measure(style: Style, count: usize, has_servers: bool) -> [f64; 4] {
     };
     let rules: Vec<_> = (0..count).map(qualified).collect();
     let (deny, allow) = rules.split_at(count / 5);
-    let (policy, globs) = (policy(allow, deny), Globs::new(allow, deny));
+    let policy = policy(allow, deny)
+        .for_servers(SERVERS.map(Server::new))
+        .expect("known servers");
+    let globs = Globs::new(allow, deny);
 
     // Every other tool has a rule written for it.
     let tools: Vec<_> = (0..TOOLS)

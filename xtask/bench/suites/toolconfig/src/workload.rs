@@ -1,6 +1,6 @@
 //! Generated tools, and rules about them.
 
-const SERVERS: [&str; 8] = [
+pub const SERVERS: [&str; 8] = [
     "github", "jira", "slack", "files", "postgres", "browser", "k8s", "notion",
 ];
 const VERBS: [&str; 11] = [
