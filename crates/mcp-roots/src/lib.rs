@@ -47,3 +47,7 @@ pub use refusal::{Reason, Refusal};
 pub use root::Root;
 pub use roots::Roots;
 pub use uri::{PathStyle, UriOptions, is_file_uri};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

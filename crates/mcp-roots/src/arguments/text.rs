@@ -51,8 +51,9 @@ fn join<'a>(
         return Err(refuse(given, Reason::Empty));
     }
     let joined = paths.join(",");
-    // A tool that does not split it reads one long path.
-    if paths.len() > 1 && !is_harmless(roots, &joined) {
+    // A tool that does not split it reads one long path, unless a second drive letter spoils it.
+    let is_a_path = !(cfg!(windows) && joined.contains(':'));
+    if paths.len() > 1 && is_a_path && !stays_inside(roots, &joined) {
         return Err(refuse(given, Reason::Ambiguous));
     }
     Ok(joined.into())
@@ -72,9 +73,9 @@ fn check(roots: &Roots, given: &str, is_delimiter: fn(char) -> bool) -> Result<S
     let is_safe = {
         let mut readings = other_readings(roots, &answer, is_delimiter);
         let mut first = readings.by_ref().take(MAX_READINGS);
-        first.all(|reading| is_harmless(roots, reading)) && readings.next().is_none()
+        first.all(|reading| stays_inside(roots, reading)) && readings.next().is_none()
     };
-    let with_slashes = || is_harmless(roots, &answer.replace('\\', "/"));
+    let with_slashes = || stays_inside(roots, &answer.replace('\\', "/"));
     if is_safe && (cfg!(windows) || !answer.contains('\\') || with_slashes()) {
         Ok(answer)
     } else {
@@ -120,16 +121,11 @@ fn is_trimmed(c: char) -> bool {
     is_blank(c) || matches!(c, '"' | '\'')
 }
 
-/// Whether opening `text` would stay inside or fail. Only its start matters when it is too long to
+/// Whether `text` stays inside. Only its start matters when it is too long to
 /// open, which is where a tool that resolves links by itself would find one.
-fn is_harmless(roots: &Roots, text: &str) -> bool {
+fn stays_inside(roots: &Roots, text: &str) -> bool {
     let start = (0..=text.len().min(MAX_PATH))
         .rev()
         .find_map(|end| text.get(..end));
-    match roots.admit(Path::new(start.unwrap_or(text))) {
-        Ok(_) => true,
-        // Windows cannot open a name with a colon in it, as in `C:\a,C:\b`.
-        Err(Reason::Invalid(_)) => cfg!(windows) && text.contains(','),
-        Err(_) => false,
-    }
+    roots.admit(Path::new(start.unwrap_or(text))).is_ok()
 }
