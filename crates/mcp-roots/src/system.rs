@@ -4,7 +4,7 @@ use std::{
     borrow::Cow,
     ffi::OsStr,
     fs, io,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use crate::{PathStyle, Reason, windows};
@@ -57,21 +57,43 @@ pub(crate) fn link_target(path: &Path) -> io::Result<Option<PathBuf>> {
     }
 }
 
-/// Whether the kernel confirms, in one look-up, that it meets no link on `path` before it reaches
-/// the end or a name that does not exist. `false` only means that each step must be looked at.
+/// How many of `names`, taken in turn from `start`, are certainly not links. The count may be low.
 #[cfg(target_os = "linux")]
-pub(crate) fn has_no_links(path: &Path) -> bool {
-    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+pub(crate) fn count_plain<'a>(start: &Path, names: impl Iterator<Item = Component<'a>>) -> usize {
+    use rustix::{
+        fs::{CWD, Mode, OFlags, ResolveFlags, openat2},
+        io::Errno,
+    };
 
-    // O_PATH does not open the file itself, so pipes, devices and locks are undisturbed.
-    let flags = OFlags::PATH | OFlags::CLOEXEC;
-    let found = openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS);
-    matches!(found, Ok(_) | Err(rustix::io::Errno::NOENT))
+    /// Fewer names are looked at sooner one by one.
+    const WORTH_ASKING: usize = 2;
+
+    let mut path = PathBuf::with_capacity(256);
+    path.push(start);
+    let all = names.map(|name| path.push(name)).count();
+    let mut count = all;
+    while count >= WORTH_ASKING {
+        // O_PATH does not open the file itself, so pipes, devices and locks are undisturbed.
+        let flags = OFlags::PATH | OFlags::CLOEXEC;
+        match openat2(CWD, &path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+            // A missing name came before any link, and nothing lies below it.
+            Ok(_) | Err(Errno::NOENT) => return count,
+            Err(Errno::LOOP) => {}
+            Err(_) => break,
+        }
+        // The last name is the likeliest link.
+        let fewer = if count == all { all - 1 } else { count / 2 };
+        for _ in fewer..count {
+            path.pop();
+        }
+        count = fewer;
+    }
+    0
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn has_no_links(_: &Path) -> bool {
-    false
+pub(crate) fn count_plain<'a>(_: &Path, _: impl Iterator<Item = Component<'a>>) -> usize {
+    0
 }
 
 /// Whether two names in `parent` are one folder, as on a file system that ignores case or Unicode

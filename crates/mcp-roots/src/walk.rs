@@ -51,9 +51,9 @@ pub(crate) fn walk(tree: &Tree, path: &Path, origin: Origin) -> Result<Destinati
         is_guarded: origin == Origin::Caller,
         links: 0,
         followed_outside_link: false,
-        is_missing: false,
+        plain_names: 0,
     };
-    let link = walk.follow(path)?;
+    let link = walk.follow(path, None)?;
     Ok(Destination {
         is_inside: walk.cursor.is_inside(),
         target: walk.cursor.into_path(),
@@ -66,14 +66,14 @@ struct Walk<'a> {
     is_guarded: bool,
     links: usize,
     followed_outside_link: bool,
-    /// The cursor has passed a name that does not exist, so no link can follow.
-    is_missing: bool,
+    /// How many of the next names are known not to be links.
+    plain_names: usize,
 }
 
 impl Walk<'_> {
-    /// Moves the cursor along `path`, and returns its last component if that is a link.
-    fn follow(&mut self, path: &Path) -> Result<Option<Link>, Reason> {
-        let is_link_target = self.links > 0;
+    /// Moves the cursor along `path`, and returns its last component if that is a link. When `path`
+    /// is the target of a link, `then` is what comes after that link.
+    fn follow(&mut self, path: &Path, then: Option<&Path>) -> Result<Option<Link>, Reason> {
         let (anchor, rest) = system::split(path, PathStyle::NATIVE)?;
         if let Some(anchor) = &anchor {
             self.cursor.restart(anchor);
@@ -82,46 +82,58 @@ impl Walk<'_> {
                 return Err(Reason::Outside);
             }
         }
-        let mut has_no_links = anchor.is_some() && is_plain(path) && system::has_no_links(path);
+        self.look_ahead(rest, then);
 
         let mut link = None;
         let mut components = rest.components();
         while let Some(component) = components.next() {
             link = match component {
-                Component::Normal(name) => self.enter(name, has_no_links)?,
-                Component::ParentDir => self.leave(is_link_target).map(|()| None)?,
+                Component::Normal(name) => match self.enter(name)? {
+                    Some(target) => Some(self.follow_link(&target, components.as_path())?),
+                    None => None,
+                },
+                Component::ParentDir => {
+                    self.leave(then.is_some())?;
+                    self.look_ahead(components.as_path(), then);
+                    None
+                }
                 _ => continue,
             };
-            // The kernel's answer costs about two steps, so it pays only for a longer rest.
-            if link.is_some() && components.clone().nth(2).is_some() {
-                let rest = components.as_path();
-                has_no_links =
-                    is_plain(rest) && system::has_no_links(&self.cursor.path().join(rest));
-            }
         }
         Ok(link)
     }
 
-    fn enter(&mut self, name: &OsStr, has_no_links: bool) -> Result<Option<Link>, Reason> {
+    /// Asks about the names up to the next `..` all at once, which is quicker than one by one.
+    fn look_ahead(&mut self, rest: &Path, then: Option<&Path>) {
+        let names = rest
+            .components()
+            .chain(then.into_iter().flat_map(Path::components))
+            .take_while(|component| *component != Component::ParentDir)
+            .filter(|component| *component != Component::CurDir);
+        self.plain_names = system::count_plain(self.cursor.path(), names);
+    }
+
+    /// Steps to `name`, and returns its target if it is a link.
+    fn enter(&mut self, name: &OsStr) -> Result<Option<PathBuf>, Reason> {
         self.cursor.push(name);
         if self.cursor.path().as_os_str().len() > MAX_PATH || system::is_name_too_long(name) {
             return Err(self.disclose(Reason::TooLong));
         }
-        if has_no_links || self.is_missing {
+        if self.plain_names > 0 {
+            self.plain_names -= 1;
             return Ok(None);
         }
         match system::link_target(self.cursor.path()) {
-            Ok(None) => Ok(None),
-            Ok(Some(target)) => self.follow_link(&target).map(Some),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                self.is_missing = true;
+                // Nothing below a missing name can be a link, and `..` will find it missing.
+                self.plain_names = usize::MAX;
                 Ok(None)
             }
-            Err(error) => Err(self.disclose(error.into())),
+            target => target.map_err(|error| self.disclose(error.into())),
         }
     }
 
-    fn follow_link(&mut self, target: &Path) -> Result<Link, Reason> {
+    fn follow_link(&mut self, target: &Path, then: &Path) -> Result<Link, Reason> {
         let link = Link {
             path: self.cursor.path().to_owned(),
             is_inside: self.cursor.is_inside(),
@@ -141,7 +153,7 @@ impl Walk<'_> {
             });
         }
         self.cursor.pop();
-        match self.follow(target) {
+        match self.follow(target, Some(then)) {
             Ok(_) => Ok(link),
             Err(Reason::Invalid(_)) if self.is_guarded => Err(Reason::Outside),
             Err(reason) => Err(reason),
@@ -157,7 +169,6 @@ impl Walk<'_> {
         match fs::metadata(self.cursor.path().join(".")) {
             Ok(found) if found.is_dir() => {
                 self.cursor.pop();
-                self.is_missing = false;
                 Ok(())
             }
             Ok(_) => Err(self.disclose(Reason::NotAFolder)),
@@ -173,10 +184,4 @@ impl Walk<'_> {
             reason
         }
     }
-}
-
-/// Whether `path` certainly has no `..`, which must be judged where it stands.
-fn is_plain(path: &Path) -> bool {
-    let bytes = path.as_os_str().as_encoded_bytes();
-    !bytes.windows(2).any(|pair| pair == b"..")
 }
