@@ -20,6 +20,10 @@ fn everything_allowed() -> UriOptions {
     UriOptions::new().lenient(true).shares(true)
 }
 
+fn piece() -> impl Strategy<Value = &'static str> {
+    prop_oneof![4 => select(DOTS), 2 => Just("/"), 1 => select(SLASHES), 1 => select(NOISE)]
+}
+
 proptest! {
     #[test]
     fn an_encoded_parent_segment_is_refused_on_every_way_in(
@@ -39,7 +43,7 @@ proptest! {
     #[test]
     fn no_accepted_uri_gives_a_path_with_a_parent_segment(
         start in select(STARTS),
-        pieces in vec(prop_oneof![4 => select(DOTS), 2 => Just("/"), 1 => select(SLASHES), 1 => select(NOISE)], 0..7),
+        pieces in vec(piece(), 0..7),
     ) {
         let root = Root::parse(start.to_owned() + &pieces.concat(), everything_allowed());
         for style in [PathStyle::Unix, PathStyle::Windows] {
