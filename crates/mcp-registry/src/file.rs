@@ -156,7 +156,10 @@ pub(crate) fn json_syntax(
         .take(error.line().saturating_sub(1));
     let offset = earlier_lines.map(<[u8]>::len).sum::<usize>() + error.column();
     let message = error.to_string();
-    let message = message.split(" at line ").next().unwrap_or_default();
+    let message = match message.split(" at line ").next().unwrap_or_default() {
+        "invalid escape" => "invalid escape; write each backslash twice",
+        message => message,
+    };
     syntax(
         original,
         offset.saturating_sub(usize::from(!error.is_eof())),
@@ -166,9 +169,10 @@ pub(crate) fn json_syntax(
 
 #[cfg(feature = "toml")]
 pub(crate) fn toml_syntax(error: &toml::de::Error, text: &str) -> FileErrorKind {
-    syntax(
-        text.as_bytes(),
-        error.span().map_or(0, |span| span.start),
-        error.message(),
-    )
+    let span = error.span().unwrap_or_default();
+    let message = match (error.message(), text.get(span.clone())) {
+        ("duplicate key", Some(key)) => format!("duplicate key {key}"),
+        (message, _) => message.to_owned(),
+    };
+    syntax(text.as_bytes(), span.start, &message)
 }

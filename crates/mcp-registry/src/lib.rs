@@ -26,6 +26,8 @@ mod error;
 pub mod file;
 mod filter;
 mod fingerprint;
+#[cfg(feature = "load")]
+mod load;
 mod lock;
 mod registry;
 mod remote;
@@ -41,6 +43,11 @@ pub use environment::{Environment, Platform};
 pub use error::Error;
 pub use filter::{NameSyntax, ToolFilter};
 pub use fingerprint::Fingerprint;
+#[cfg(feature = "load")]
+pub use load::{
+    Client, Config, Discovered, LoadError, Loader, Note, Place, Problem, ProblemKind, Warning,
+    WarningKind,
+};
 pub use lock::{Changes, Lock, ToolStatus};
 pub use registry::Registry;
 pub use remote::RemoteServer;

@@ -1,0 +1,57 @@
+//! A whole line typed into `command`.
+//!
+//! A POSIX splitter would not do: it eats the backslashes of Windows paths, and lets operators through as words.
+
+use crate::load::ProblemKind;
+use crate::load::reference::{Forms, Reference, identifier};
+
+/// The words of `line`, or `None` if it is a path, which may have spaces in it.
+pub(super) fn split(line: &str, forms: Forms) -> Result<Option<Vec<String>>, ProblemKind> {
+    let line = line.trim();
+    if line[identifier(line).len()..].starts_with('=') {
+        return Err(ProblemKind::ShellSyntax);
+    }
+    let first_word = line.split_whitespace().next().unwrap_or_default();
+    if first_word.contains(['/', '\\']) && !first_word.starts_with(['"', '\'']) {
+        return Ok(None);
+    }
+
+    let mut words = Vec::new();
+    let (mut word, mut quote) = (None::<String>, None);
+    let (mut rest, mut plain_until) = (line, line.len());
+    while let Some(c) = rest.chars().next() {
+        let mut length = c.len_utf8();
+        match (quote, c) {
+            (None | Some('"'), _) if c == '`' || rest.starts_with("$(") => {
+                return Err(ProblemKind::ShellSyntax);
+            }
+            (None, '|' | '&' | ';' | '<' | '>' | '\n') => return Err(ProblemKind::ShellSyntax),
+            (None, _) if c.is_whitespace() => words.extend(word.take()),
+            (None, '"' | '\'') => {
+                quote = Some(c);
+                word.get_or_insert_default();
+            }
+            (Some(open), _) if c == open => quote = None,
+            (Some('"'), _) if rest.starts_with("\\\"") => {
+                word.get_or_insert_default().push('"');
+                length = 2;
+            }
+            _ => {
+                // A variable stays in one word, whatever its default holds.
+                if forms != Forms::None && matches!(c, '$' | '{') && rest.len() <= plain_until {
+                    match Reference::at(rest, forms) {
+                        Ok(reference) => length = reference.written.len(),
+                        Err(plain) => plain_until = rest.len() - plain,
+                    }
+                }
+                word.get_or_insert_default().push_str(&rest[..length]);
+            }
+        }
+        rest = &rest[length..];
+    }
+    if quote.is_some() {
+        return Err(ProblemKind::UnclosedQuote);
+    }
+    words.extend(word);
+    Ok(Some(words))
+}

@@ -1,0 +1,239 @@
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::{At, Fault, Field, Reader, SCALAR, command_line, names, text, wrong_type};
+use crate::file::FileError;
+use crate::load::budget::PER_VALUE;
+use crate::load::reference::Forms;
+use crate::load::syntax::Node;
+use crate::load::variables::{Own, OwnEnv};
+use crate::load::{Client, WarningKind, env_file};
+use crate::{StdioServer, Transport};
+
+/// A word of the command as written, with the key and index that it came from.
+struct Word<'a> {
+    text: Cow<'a, str>,
+    key: &'static str,
+    index: Option<usize>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) fn stdio(&mut self, command: Field<'a>) -> Result<Transport, Fault> {
+        // Zed used to nest `path`, `args` and `env` under `command`.
+        let (key, nested) = command;
+        let command = (key, nested.get("path").unwrap_or(nested));
+        let inner = |key| Some((key, nested.get(key)?));
+        let args = inner("args").or(self.first(&["args"]));
+        let env = self.env(inner("env").or(self.first(&["env", "environment", "envs"])))?;
+
+        let (mut argv, mut unexpanded) = (Vec::new(), Vec::new());
+        for Word { text, key, index } in self.words(command, args)? {
+            let own = if argv.is_empty() {
+                Own::Ignored
+            } else {
+                Own::LeftToChild(&env)
+            };
+            let place = || index.map_or(key.to_owned(), |index| format!("{key}[{index}]"));
+            let word = self
+                .variables
+                .expand(&text, self.stdio_forms(self.forms()), own)
+                .at_with(place)?;
+            argv.push(self.variables.expand_home(word.text).at_with(place)?);
+            unexpanded.push(word.unexpanded);
+        }
+        let mut server = StdioServer::new(argv).at(key)?.with_unexpanded(unexpanded);
+        for (name, value) in env {
+            server = server.with_override(name, value).at("env")?;
+        }
+        if let Some(cwd) = self.first(&["cwd"]) {
+            let cwd = self.path(cwd)?;
+            let is_rooted = cwd.starts_with(['/', '\\']) || cwd.get(1..2) == Some(":");
+            let workspace = self
+                .variables
+                .source
+                .loader
+                .workspace
+                .as_deref()
+                .filter(|_| !is_rooted);
+            server = server
+                .with_cwd(workspace.unwrap_or(Path::new("")).join(cwd))
+                .at("cwd")?;
+        }
+        Ok(server.into())
+    }
+
+    fn words(
+        &mut self,
+        command: Field<'a>,
+        args: Option<Field<'a>>,
+    ) -> Result<Vec<Word<'a>>, Fault> {
+        let (key, program) = command;
+        let mut words = match program {
+            Node::List(_) => list(command)?,
+            _ => vec![Word {
+                text: text(command)?.trim().into(),
+                key,
+                index: None,
+            }],
+        };
+        words.extend(args.map(list).transpose()?.unwrap_or_default());
+        let [line] = &words[..] else {
+            return Ok(words);
+        };
+        match command_line::split(&line.text, self.stdio_forms(self.forms())).at(key)? {
+            Some(split) => {
+                if split.len() > 1 {
+                    self.warn(key, WarningKind::CommandSplit);
+                }
+                return Ok(split
+                    .into_iter()
+                    .map(|text| Word {
+                        text: text.into(),
+                        key,
+                        index: None,
+                    })
+                    .collect());
+            }
+            None if line.text.contains(" -") => self.warn(key, WarningKind::CommandNotSplit),
+            None => {}
+        }
+        Ok(words)
+    }
+
+    /// From the weakest source to the strongest: the env file, variables passed on by name, then `env`.
+    fn env(&mut self, written: Option<Field<'a>>) -> Result<OwnEnv, Fault> {
+        let mut env = OwnEnv::new();
+        if let Some(file) = self.first(&["envFile"]) {
+            self.read_env_file(file, &mut env)?;
+        }
+        if let Some((key, list)) = self.first(&["env_vars"]) {
+            let invalid = || wrong_type(key, "a list of names");
+            for item in list.as_list().ok_or_else(invalid)? {
+                let name = item
+                    .get("name")
+                    .unwrap_or(item)
+                    .as_text()
+                    .ok_or_else(invalid)?;
+                env.extend(
+                    self.variables
+                        .variable(name)
+                        .at(key)?
+                        .map(|value| (name.to_owned(), Some(value))),
+                );
+            }
+        }
+        let mut own = OwnEnv::new();
+        if let Some(field) = written {
+            let forms = self.stdio_forms(self.value_forms());
+            for (name, value) in self.pairs(field)? {
+                let value = value.map(|value| self.variables.expand(value, forms, Own::Ignored));
+                let value = value.transpose().at_member(field.0, name)?;
+                own.insert(name.to_owned(), value.map(|value| value.text));
+            }
+        }
+        for name in self
+            .first(&["env_keys"])
+            .map(names)
+            .transpose()?
+            .unwrap_or_default()
+        {
+            if !own.contains_key(name) {
+                env.extend(
+                    self.variables
+                        .required(name)
+                        .at("env_keys")?
+                        .map(|value| (name.to_owned(), Some(value))),
+                );
+            }
+        }
+        env.append(&mut own);
+        self.append_to_launcher_path(&mut env)?;
+        Ok(env)
+    }
+
+    fn read_env_file(&mut self, field: Field<'a>, env: &mut OwnEnv) -> Result<(), Fault> {
+        let written = self.path(field)?;
+        let path = match &self.variables.source.loader.workspace {
+            Some(workspace) => workspace.join(written),
+            None => self.variables.beside_config(&written),
+        };
+        let Some(text) = self
+            .variables
+            .unless_off(self.variables.read(&path))
+            .at(field.0)?
+        else {
+            return Ok(());
+        };
+        let file = env_file::parse(&text)
+            .map_err(|kind| FileError::new(&path, kind))
+            .at(field.0)?;
+        self.variables
+            .charge(file.variables.len() * PER_VALUE)
+            .at(field.0)?;
+        if let Some(line) = file.first_skipped_line {
+            self.warn(field.0, WarningKind::EnvLineSkipped { line });
+        }
+        env.extend(
+            file.variables
+                .into_iter()
+                .map(|(name, value)| (name.to_owned(), Some(value))),
+        );
+        Ok(())
+    }
+
+    /// In VS Code, a `PATH` in `env` adds to the editor's own.
+    fn append_to_launcher_path(&self, env: &mut OwnEnv) -> Result<(), Fault> {
+        if self.client == Some(Client::VsCode)
+            && let Some(Some(added)) = env.get_mut("PATH")
+            && let Some(path) = self.variables.variable("PATH").at("env.PATH")?
+            && !added.contains(&path)
+        {
+            let separator = self
+                .variables
+                .source
+                .loader
+                .environment
+                .platform()
+                .list_separator();
+            *added = format!("{path}{separator}{added}");
+        }
+        Ok(())
+    }
+
+    fn path(&self, field: Field<'a>) -> Result<String, Fault> {
+        let path = self
+            .variables
+            .expand(text(field)?, self.stdio_forms(self.forms()), Own::Ignored)
+            .at(field.0)?
+            .text;
+        self.variables
+            .expand_home(if path == "~" { path + "/" } else { path })
+            .at(field.0)
+    }
+
+    /// Goose expands nothing in a stdio entry.
+    fn stdio_forms(&self, otherwise: Forms) -> Forms {
+        if self.client == Some(Client::Goose) {
+            Forms::None
+        } else {
+            otherwise
+        }
+    }
+}
+
+fn list<'a>((key, list): Field<'a>) -> Result<Vec<Word<'a>>, Fault> {
+    let items = list
+        .as_list()
+        .ok_or_else(|| wrong_type(key, "a list, with one item for each argument"))?;
+    let words = items.iter().enumerate().map(|(index, item)| {
+        let text = item
+            .as_scalar()
+            .ok_or_else(|| wrong_type(&format!("{key}[{index}]"), SCALAR))?;
+        Ok(Word {
+            text: text.into(),
+            key,
+            index: Some(index),
+        })
+    });
+    words.collect()
+}

@@ -1,0 +1,148 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::file::FileError;
+use crate::secret::printable;
+
+/// Why an entry did not load.
+pub type Problem = Note<ProblemKind>;
+
+/// Something that was skipped or guessed at.
+pub type Warning = Note<WarningKind>;
+
+/// A remark on a config file: where it applies, and what it is. It holds no values.
+#[derive(Debug)]
+pub struct Note<Kind> {
+    pub(super) path: PathBuf,
+    pub(super) id: Option<String>,
+    pub(super) key: Option<String>,
+    pub(super) kind: Kind,
+}
+
+impl<Kind> Note<Kind> {
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The server's id. Only a warning about the whole file has none.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// The key within the entry, such as `env.TOKEN` or `args[2]`.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// What is the matter, and what to do.
+    pub fn kind(&self) -> &Kind {
+        &self.kind
+    }
+}
+
+impl<Kind: fmt::Display> fmt::Display for Note<Kind> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", printable(&self.path.to_string_lossy()))?;
+        if let Some(id) = &self.id {
+            write!(f, "server {id:?}: ")?;
+        }
+        if let Some(key) = &self.key {
+            write!(f, "`{key}`: ")?;
+        }
+        self.kind.fmt(f)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// What is wrong with an entry.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum ProblemKind {
+    #[error("is defined more than once; rename or remove all but one")]
+    DuplicateId,
+    #[error("has neither `command` nor `url`; add one")]
+    NoTransport,
+    #[error("has both `command` and `url`; remove one, or set `type`")]
+    AmbiguousTransport,
+    #[error("is missing; this `type` of server needs it")]
+    Missing,
+    #[error("must be {expected}")]
+    WrongType { expected: &'static str },
+    #[error(
+        "holds shell syntax, and no shell is used; give the program in `command`, its arguments in `args` and variables in `env`"
+    )]
+    ShellSyntax,
+    #[error("has a quote that is never closed")]
+    UnclosedQuote,
+    #[error("variable {name} is not set; set it, or switch the server off")]
+    UnsetVariable { name: String },
+    #[error("variable {name} is not valid Unicode; set it to text")]
+    NotUnicode { name: String },
+    #[error("input {id:?} has no value; supply one, or give the input a `default`")]
+    MissingInput { id: String },
+    #[error("uses `workspaceFolder`, which is not known; name the workspace folder")]
+    NoWorkspace,
+    #[error("only the editor can resolve `${{{kind}:...}}`; use an environment variable instead")]
+    EditorVariable { kind: String },
+    #[error("variables are nested more than 16 deep; flatten them")]
+    NestedTooDeep,
+    #[error("expands past the limit of 64 MiB")]
+    TooLarge,
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Invalid(#[from] Error),
+}
+
+/// What was skipped or guessed at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// The file has no key under which a client keeps servers.
+    NoServerSection,
+    /// The entry is built into its client or comes from an extension, so it was skipped.
+    ProvidedByClient,
+    /// `command` held a whole line, which was split into words.
+    CommandSplit,
+    /// `command` is a path that seems to have arguments in it, and was kept whole.
+    CommandNotSplit,
+    /// The key appears more than once, and the last was used.
+    RepeatedKey,
+    /// A `timeout` was ignored, since its unit is not known.
+    TimeoutUnitUnknown,
+    /// A `timeout` was ignored, as its client ignores one under a second.
+    TimeoutTooShort,
+    /// The client signs in by OAuth or by running a helper; only the entry's headers are kept.
+    SignInIgnored,
+    /// A line of an env file is not `NAME=value`, and was skipped.
+    EnvLineSkipped {
+        /// The first such line, counted from 1.
+        line: usize,
+    },
+}
+
+impl fmt::Display for WarningKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoServerSection => "no servers found; list them under a top-level `mcpServers`",
+            Self::ProvidedByClient => "skipped, since only its own client can start it",
+            Self::CommandSplit => "was split into words; move the arguments to `args`",
+            Self::CommandNotSplit => {
+                "is taken as one path; if it holds arguments, move them to `args`"
+            }
+            Self::RepeatedKey => "appears more than once, and the last is used; remove the others",
+            Self::TimeoutUnitUnknown => {
+                "ignored, since clients differ on its unit; use `tool_timeout_sec`"
+            }
+            Self::TimeoutTooShort => "ignored, since it is under 1000 milliseconds",
+            Self::SignInIgnored => "ignored; if the server needs a token, put it in `headers`",
+            Self::EnvLineSkipped { line } => {
+                return write!(f, "line {line} is not NAME=value, and was skipped");
+            }
+        })
+    }
+}

@@ -1,0 +1,267 @@
+//! Expands variables in one value. What a variable holds is never expanded again.
+
+use std::collections::BTreeMap;
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
+
+use super::ProblemKind;
+use super::entry::Source;
+use super::reference::{Forms, Reference, shown};
+use crate::file;
+use crate::secret::HIDDEN;
+
+const MAX_NESTING: usize = 16;
+/// What opening a file costs from the budget, beyond its contents.
+const PER_FILE: usize = 1024;
+
+/// The variables that an entry sets or unsets itself.
+pub(super) type OwnEnv = BTreeMap<String, Option<String>>;
+
+/// How an entry's own variables bear on a value.
+#[derive(Clone, Copy)]
+pub(super) enum Own<'a> {
+    Ignored,
+    /// They come before the environment.
+    First(&'a OwnEnv),
+    /// An unset `${NAME}` that is one of them stays, for the child to expand.
+    LeftToChild(&'a OwnEnv),
+}
+
+#[derive(Default)]
+pub(super) struct Expanded {
+    pub(super) text: String,
+    /// As written, but without defaults, which may be secrets.
+    pub(super) unexpanded: String,
+}
+
+pub(super) struct Expander<'a> {
+    pub(super) source: &'a Source<'a>,
+    /// A switched-off entry keeps as written what cannot be resolved.
+    pub(super) enabled: bool,
+}
+
+impl Expander<'_> {
+    pub(super) fn expand(
+        &self,
+        text: &str,
+        forms: Forms,
+        own: Own<'_>,
+    ) -> Result<Expanded, ProblemKind> {
+        self.expand_at(text, forms, own, 0)
+    }
+
+    /// Replaces a leading `~/` with the home folder.
+    pub(super) fn expand_home(&self, text: String) -> Result<String, ProblemKind> {
+        match text
+            .strip_prefix('~')
+            .filter(|rest| rest.starts_with(['/', '\\']))
+        {
+            Some(rest) => Ok(self
+                .unless_off(self.home().and_then(|home| self.charged(home)))?
+                .map_or(text.clone(), |home| home + rest)),
+            None => Ok(text),
+        }
+    }
+
+    /// A variable of the environment, if it is set.
+    pub(super) fn variable(&self, name: &str) -> Result<Option<String>, ProblemKind> {
+        let Some(value) = self.source.loader.environment.reveal(name) else {
+            return Ok(None);
+        };
+        let value = value
+            .to_str()
+            .ok_or_else(|| ProblemKind::NotUnicode { name: shown(name) })?;
+        self.charged(value.to_owned()).map(Some)
+    }
+
+    /// A variable that a key of the entry names, and that an enabled entry cannot do without.
+    pub(super) fn required(&self, name: &str) -> Result<Option<String>, ProblemKind> {
+        self.unless_off(
+            self.variable(name)?
+                .ok_or_else(|| ProblemKind::UnsetVariable { name: shown(name) }),
+        )
+    }
+
+    pub(super) fn read(&self, path: &Path) -> Result<String, ProblemKind> {
+        self.charge(PER_FILE)?;
+        self.charged(file::read_text(path)?)
+    }
+
+    pub(super) fn charge(&self, bytes: usize) -> Result<(), ProblemKind> {
+        self.source
+            .budget
+            .spend(bytes)
+            .then_some(())
+            .ok_or(ProblemKind::TooLarge)
+    }
+
+    /// Forgives a switched-off entry.
+    pub(super) fn unless_off<T>(
+        &self,
+        result: Result<T, ProblemKind>,
+    ) -> Result<Option<T>, ProblemKind> {
+        match result {
+            Err(_) if !self.enabled && !self.source.budget.is_spent() => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
+    pub(super) fn beside_config(&self, path: &str) -> PathBuf {
+        self.source
+            .path
+            .parent()
+            .unwrap_or(Path::new(""))
+            .join(path)
+    }
+
+    fn expand_at(
+        &self,
+        text: &str,
+        forms: Forms,
+        own: Own<'_>,
+        depth: usize,
+    ) -> Result<Expanded, ProblemKind> {
+        if depth > MAX_NESTING {
+            return Err(ProblemKind::NestedTooDeep);
+        }
+        let mut out = Expanded::default();
+        let mut rest = text;
+        while let Some(start) = rest.find(['$', '{']).filter(|_| forms != Forms::None) {
+            let reference = match Reference::at(&rest[start..], forms) {
+                Ok(reference) => reference,
+                Err(literal) => {
+                    out.push_literal(&rest[..start + literal]);
+                    rest = &rest[start + literal..];
+                    continue;
+                }
+            };
+            out.push_literal(&rest[..start]);
+            rest = &rest[start + reference.written.len()..];
+            let value =
+                self.resolve(&reference, forms, own, depth)
+                    .map_err(|problem| match problem {
+                        ProblemKind::UnsetVariable { .. }
+                            if reference.may_be_secret(&out.unexpanded) =>
+                        {
+                            ProblemKind::UnsetVariable {
+                                name: HIDDEN.to_owned(),
+                            }
+                        }
+                        problem => problem,
+                    });
+            out.text += self
+                .unless_off(value)?
+                .as_deref()
+                .unwrap_or(reference.written);
+            match reference.default {
+                Some(default) => {
+                    out.unexpanded +=
+                        &reference.written[..reference.written.len() - default.len() - ":-}".len()];
+                    out.unexpanded.push('}');
+                }
+                None => out.unexpanded += reference.written,
+            }
+        }
+        out.push_literal(rest);
+        Ok(out)
+    }
+
+    fn resolve(
+        &self,
+        reference: &Reference<'_>,
+        forms: Forms,
+        own: Own<'_>,
+        depth: usize,
+    ) -> Result<String, ProblemKind> {
+        let Reference { kind, name, .. } = *reference;
+        let nested = |text| {
+            self.expand_at(text, forms, own, depth + 1)
+                .map(|nested| nested.text)
+        };
+        let value = match (kind, name, own) {
+            ("file", path, _) => {
+                let contents = self.read(&self.beside_config(&self.expand_home(nested(path)?)?))?;
+                Ok(contents.trim().to_owned())
+            }
+            ("" | "env", _, Own::First(env)) if env.contains_key(name) => {
+                self.charged(env[name].clone().unwrap_or_default())
+            }
+            _ => match self.editor_value(kind, name) {
+                Some(value) => value.and_then(|value| self.charged(value)),
+                None => self
+                    .variable(name)?
+                    .ok_or_else(|| ProblemKind::UnsetVariable {
+                        name: name.to_owned(),
+                    }),
+            },
+        };
+        match (value, reference.default, own) {
+            (Ok(value), Some(default), _) if value.is_empty() => nested(default),
+            (Err(_), Some(default), _) if !self.source.budget.is_spent() => nested(default),
+            (Err(ProblemKind::UnsetVariable { .. }), None, Own::LeftToChild(env))
+                if kind.is_empty() && env.get(name).is_some_and(Option::is_some) =>
+            {
+                Ok(reference.written.to_owned())
+            }
+            (value, ..) => value,
+        }
+    }
+
+    /// `None` for a variable of the environment.
+    fn editor_value(&self, kind: &str, name: &str) -> Option<Result<String, ProblemKind>> {
+        let loader = self.source.loader;
+        let workspace = || {
+            loader
+                .workspace
+                .as_deref()
+                .map(Path::to_string_lossy)
+                .ok_or(ProblemKind::NoWorkspace)
+        };
+        let basename = || {
+            let workspace = workspace()?;
+            Ok(workspace
+                .rsplit(['/', '\\'])
+                .find(|part| !part.is_empty())
+                .unwrap_or_default()
+                .to_owned())
+        };
+        Some(match (kind, name) {
+            ("", "workspaceFolder" | "workspaceRoot") => workspace().map(Into::into),
+            ("", "workspaceFolderBasename") => basename(),
+            ("", "userHome") => self.home(),
+            ("", "/" | "pathSeparator") => Ok(MAIN_SEPARATOR_STR.to_owned()),
+            ("" | "env", _) => return None,
+            ("input", id) => {
+                let given = loader.inputs.get(id).map(|value| value.reveal());
+                let value = given.or(self.source.layout.input_defaults.get(id).copied());
+                value
+                    .map(str::to_owned)
+                    .ok_or_else(|| ProblemKind::MissingInput { id: id.to_owned() })
+            }
+            ("workspaceFolder", _) if basename().is_ok_and(|basename| basename == name) => {
+                workspace().map(Into::into)
+            }
+            _ => Err(ProblemKind::EditorVariable {
+                kind: kind.to_owned(),
+            }),
+        })
+    }
+
+    fn home(&self) -> Result<String, ProblemKind> {
+        let home = self.source.loader.environment.home().and_then(Path::to_str);
+        home.map(str::to_owned)
+            .ok_or_else(|| ProblemKind::UnsetVariable {
+                name: "HOME".to_owned(),
+            })
+    }
+
+    fn charged(&self, value: String) -> Result<String, ProblemKind> {
+        self.charge(value.len()).map(|()| value)
+    }
+}
+
+impl Expanded {
+    fn push_literal(&mut self, text: &str) {
+        self.text += text;
+        self.unexpanded += text;
+    }
+}
