@@ -68,6 +68,10 @@ fn split_value(text: &str) -> Option<(String, &str)> {
             || next.starts_with(['\r', '\n'])
             || body[at + 1..].len() > next.len() && next.starts_with('#')
     })?;
+    // Over several lines, another assignment means that the first was left open.
+    if body[..end].contains('\n') && body[..end].contains(&format!("={quote}")) {
+        return None;
+    }
     let value = body[..end].replace("\r\n", "\n");
     let value = if quote == '"' {
         value.replace("\\n", "\n").replace("\\r", "\r")

@@ -80,6 +80,10 @@ pub enum ProblemKind {
     UnclosedQuote,
     #[error("variable {name} is not set; set it, or switch the server off")]
     UnsetVariable { name: String },
+    #[error(
+        "names a variable that is not set, and the name looks like a secret; put the secret in a variable, and name that"
+    )]
+    UnsetVariableLikeSecret,
     #[error("variable {name} is not valid Unicode; set it to text")]
     NotUnicode { name: String },
     #[error("input {id:?} has no value; supply one, or give the input a `default`")]

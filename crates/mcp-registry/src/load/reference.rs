@@ -1,7 +1,5 @@
 //! Recognises a variable in text.
 
-use crate::secret::HIDDEN;
-
 /// Which forms count as variables.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Forms {
@@ -93,20 +91,15 @@ impl<'t> Reference<'t> {
     /// Whether this may be no variable but the tail of a password with a `$` in it.
     pub(super) fn may_be_secret(&self, before: &str) -> bool {
         !self.written.ends_with('}')
-            && (before.ends_with(char::is_alphanumeric) || shown(self.name) == HIDDEN)
+            && (before.ends_with(char::is_alphanumeric) || looks_like_token(self.name))
     }
 }
 
-/// A variable's name, unless it looks like the token that people paste where a name goes.
-pub(super) fn shown(name: &str) -> String {
+/// Whether a variable's name looks like the token that people paste where a name goes.
+pub(super) fn looks_like_token(name: &str) -> bool {
     let is_mixed = name.contains(char::is_lowercase)
         && name.contains(|c: char| c.is_numeric() || c.is_uppercase());
-    if is_mixed || identifier(name) != name {
-        HIDDEN
-    } else {
-        name
-    }
-    .to_owned()
+    is_mixed || identifier(name) != name
 }
 
 /// The variable name that `text` starts with, which may be empty.

@@ -5,9 +5,8 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use super::ProblemKind;
 use super::entry::Source;
-use super::reference::{Forms, Reference, shown};
+use super::reference::{Forms, Reference, looks_like_token};
 use crate::file;
-use crate::secret::HIDDEN;
 
 const MAX_NESTING: usize = 16;
 /// What opening a file costs from the budget, beyond its contents.
@@ -67,18 +66,23 @@ impl Expander<'_> {
         let Some(value) = self.source.loader.environment.reveal(name) else {
             return Ok(None);
         };
-        let value = value
-            .to_str()
-            .ok_or_else(|| ProblemKind::NotUnicode { name: shown(name) })?;
+        let value = value.to_str().ok_or_else(|| ProblemKind::NotUnicode {
+            name: name.to_owned(),
+        })?;
         self.charged(value.to_owned()).map(Some)
     }
 
     /// A variable that a key of the entry names, and that an enabled entry cannot do without.
     pub(super) fn required(&self, name: &str) -> Result<Option<String>, ProblemKind> {
-        self.unless_off(
-            self.variable(name)?
-                .ok_or_else(|| ProblemKind::UnsetVariable { name: shown(name) }),
-        )
+        self.unless_off(self.variable(name)?.ok_or_else(|| {
+            if looks_like_token(name) {
+                ProblemKind::UnsetVariableLikeSecret
+            } else {
+                ProblemKind::UnsetVariable {
+                    name: name.to_owned(),
+                }
+            }
+        }))
     }
 
     pub(super) fn read(&self, path: &Path) -> Result<String, ProblemKind> {
@@ -142,9 +146,7 @@ impl Expander<'_> {
                         ProblemKind::UnsetVariable { .. }
                             if reference.may_be_secret(&out.unexpanded) =>
                         {
-                            ProblemKind::UnsetVariable {
-                                name: HIDDEN.to_owned(),
-                            }
+                            ProblemKind::UnsetVariableLikeSecret
                         }
                         problem => problem,
                     });
