@@ -5,7 +5,7 @@ use rmcp::model::Tool;
 const KEY: &str = "mcp-toolkit/origin";
 
 /// The server behind an exposed tool, and the tool's name there.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Origin<'a> {
     pub server: &'a str,
     /// What stands before `__` in the exposed names of this server.
@@ -27,9 +27,16 @@ impl<'a> Origin<'a> {
     /// Replaces whatever origin the tool claims, since a server must not choose its own.
     #[cfg(feature = "client")]
     pub fn assign(origin: Option<Self>, tool: &mut Tool) {
-        if let Some(Self { server, prefix, name }) = origin {
+        if let Some(Self {
+            server,
+            prefix,
+            name,
+        }) = origin
+        {
             let origin = serde_json::json!({ "server": server, "prefix": prefix, "name": name });
-            tool.meta.get_or_insert_default().insert(KEY.to_owned(), origin);
+            tool.meta
+                .get_or_insert_default()
+                .insert(KEY.to_owned(), origin);
         } else if let Some(meta) = &mut tool.meta {
             meta.retain(|key, _| key != KEY);
         }

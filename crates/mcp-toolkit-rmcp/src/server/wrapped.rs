@@ -1,0 +1,137 @@
+//! The wrapped server. It changes four methods and forwards the rest.
+
+use std::{borrow::Cow, fmt, sync::Arc};
+
+use rmcp::model::*;
+use rmcp::{
+    ErrorData, RoleServer, ServerHandler,
+    service::{MaybeSendFuture, NotificationContext, SubscriptionContext},
+};
+
+use super::{Context, definitions::Definitions, toolkit::Shared};
+
+type Notified = NotificationContext<RoleServer>;
+
+/// A server with a [`Toolkit`](super::Toolkit) on it. Serve it like any other [`ServerHandler`].
+pub struct Wrapped<H> {
+    pub(super) shared: Arc<Shared>,
+    pub(super) definitions: Definitions,
+    pub(super) inner: H,
+}
+
+impl<H> Wrapped<H> {
+    pub(super) fn new(shared: Arc<Shared>, inner: H) -> Self {
+        Self {
+            shared,
+            definitions: Definitions::default(),
+            inner,
+        }
+    }
+
+    /// The server inside. Calling it directly goes around every check.
+    pub fn inner(&self) -> &H {
+        &self.inner
+    }
+}
+
+/// A clone may serve another caller, so it remembers nothing of this one's tool list.
+impl<H: Clone> Clone for Wrapped<H> {
+    fn clone(&self) -> Self {
+        Self::new(Arc::clone(&self.shared), self.inner.clone())
+    }
+}
+
+impl<H: fmt::Debug> fmt::Debug for Wrapped<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Wrapped")
+            .field("inner", &self.inner)
+            .finish_non_exhaustive()
+    }
+}
+
+macro_rules! forward {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
+        fn $name(&self, $($argument: $type),*) -> $output {
+            self.inner.$name($($argument),*)
+        }
+    )*};
+}
+
+macro_rules! forward_async {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+        forward! {$(
+            fn $name($($argument: $type),*) -> impl Future<Output = $output> + MaybeSendFuture + '_;
+        )*}
+    };
+}
+
+// Every method has a default, so a forgotten one would compile and switch a feature off.
+#[deny(clippy::missing_trait_methods)]
+#[expect(deprecated, reason = "a server's legacy methods must keep working")]
+impl<H: ServerHandler> ServerHandler for Wrapped<H> {
+    async fn list_tools(
+        &self,
+        request: Option<PaginatedRequestParams>,
+        context: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        self.list(request, context).await
+    }
+
+    fn get_tool(&self, name: &str) -> Option<Tool> {
+        self.describe(name)
+    }
+
+    fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> impl Future<Output = Result<CallToolResponse, ErrorData>> + MaybeSendFuture + '_ {
+        self.call(request, context)
+    }
+
+    async fn get_task(
+        &self,
+        request: GetTaskParams,
+        context: Context,
+    ) -> Result<GetTaskResult, ErrorData> {
+        let mut answer = self.inner.get_task(request, context).await?;
+        self.shared
+            .tasks
+            .finish(&mut answer.task, &self.shared.settings.observers);
+        Ok(answer)
+    }
+
+    forward! {
+        fn negotiate_initialize(request: &InitializeRequestParams) -> Result<InitializeResult, ErrorData>;
+        fn supported_protocol_versions() -> Cow<'static, [ProtocolVersion]>;
+        fn accepted_subscription_filter(requested: &SubscriptionFilter) -> Option<SubscriptionFilter>;
+        fn get_info() -> ServerConfig;
+    }
+
+    forward_async! {
+        fn ping(context: Context) -> Result<(), ErrorData>;
+        fn initialize(request: InitializeRequestParams, context: Context) -> Result<InitializeResult, ErrorData>;
+        fn discover(context: Context) -> Result<DiscoverResult, ErrorData>;
+        fn complete(request: CompleteRequestParams, context: Context) -> Result<CompleteResult, ErrorData>;
+        fn set_level(request: SetLevelRequestParams, context: Context) -> Result<(), ErrorData>;
+        fn get_prompt(request: GetPromptRequestParams, context: Context) -> Result<GetPromptResponse, ErrorData>;
+        fn list_prompts(request: Option<PaginatedRequestParams>, context: Context) -> Result<ListPromptsResult, ErrorData>;
+        fn list_resources(request: Option<PaginatedRequestParams>, context: Context) -> Result<ListResourcesResult, ErrorData>;
+        fn list_resource_templates(request: Option<PaginatedRequestParams>, context: Context) -> Result<ListResourceTemplatesResult, ErrorData>;
+        fn read_resource(request: ReadResourceRequestParams, context: Context) -> Result<ReadResourceResponse, ErrorData>;
+        fn listen(context: SubscriptionContext) -> Result<(), ErrorData>;
+        fn subscribe(request: SubscribeRequestParams, context: Context) -> Result<(), ErrorData>;
+        fn unsubscribe(request: UnsubscribeRequestParams, context: Context) -> Result<(), ErrorData>;
+        fn on_custom_request(request: CustomRequest, context: Context) -> Result<CustomResult, ErrorData>;
+        fn on_cancelled(notification: CancelledNotificationParam, context: Notified) -> ();
+        fn on_progress(notification: ProgressNotificationParam, context: Notified) -> ();
+        fn on_initialized(context: Notified) -> ();
+        fn on_roots_list_changed(context: Notified) -> ();
+        fn on_custom_notification(notification: CustomNotification, context: Notified) -> ();
+        fn update_task(request: UpdateTaskParams, context: Context) -> Result<(), ErrorData>;
+        fn cancel_task(request: CancelTaskParams, context: Context) -> Result<(), ErrorData>;
+        fn list_skills(request: Option<PaginatedRequestParams>, context: Context) -> Result<ListSkillsResult, ErrorData>;
+        fn get_skill(request: GetSkillRequestParams, context: Context) -> Result<GetSkillResult, ErrorData>;
+        fn read_resource_directory(request: ReadResourceDirectoryRequestParams, context: Context) -> Result<ReadResourceDirectoryResult, ErrorData>;
+    }
+}

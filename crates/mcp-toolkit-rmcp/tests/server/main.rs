@@ -1,0 +1,14 @@
+//! The wrapper, as real rmcp clients see it.
+
+#![cfg(feature = "server")]
+
+mod client_roots;
+mod fields;
+mod forwarding;
+mod guard;
+mod injection;
+mod later_results;
+mod listing;
+mod observer;
+mod policy;
+mod support;
