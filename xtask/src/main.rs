@@ -2,6 +2,9 @@
 
 mod bench;
 mod ci;
+mod fuzz;
+mod interop;
+mod package;
 mod properties;
 mod workspace;
 
@@ -17,6 +20,12 @@ enum Task {
     Proptest(properties::Args),
     /// Time the toolkit beside its peers
     Bench(bench::Args),
+    /// Run the toolkit against the official clients, real servers and the conformance suite
+    Interop(interop::Args),
+    /// Fuzz the parsers
+    Fuzz(fuzz::Args),
+    /// Build the packages, and use them from outside the checkout
+    Package(package::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -27,5 +36,8 @@ fn main() -> anyhow::Result<()> {
         Task::Ci(args) => ci::run(&sh, &args),
         Task::Proptest(args) => properties::run(&sh, &args),
         Task::Bench(args) => bench::run(&sh, &args),
+        Task::Interop(args) => interop::run(&sh, &args),
+        Task::Fuzz(args) => fuzz::run(&sh, &args),
+        Task::Package(args) => package::run(&sh, &args),
     }
 }

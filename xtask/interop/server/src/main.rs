@@ -1,0 +1,3 @@
+//! A server for outside clients.
+
+fn main() {}
