@@ -1,5 +1,6 @@
 //! Schemas and instances over so few names and values that they often fit each other.
 
+use mcp_fields::Selection;
 use proptest::{
     collection::{btree_map, vec},
     prelude::*,
@@ -34,6 +35,12 @@ pub fn result() -> impl Strategy<Value = Value> {
         2 => instance(),
         1 => by_name(instance()).prop_map(|it| json!({ "a": format!("{it:#}") })),
     ]
+}
+
+pub fn selection() -> impl Strategy<Value = Selection> {
+    let step = select(&["a", "a", "b", "required", "links", "*"][..]);
+    let name = vec(step, 1..=3).prop_map(|steps| steps.join("."));
+    vec(name, 1..=4).prop_map(|names| Selection::from_names(names).unwrap())
 }
 
 type Keywords = BoxedStrategy<Value>;

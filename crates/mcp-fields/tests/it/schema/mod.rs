@@ -1,6 +1,7 @@
 mod declared;
 mod generate;
 mod members;
+mod members_properties;
 mod relax;
 mod relax_properties;
 

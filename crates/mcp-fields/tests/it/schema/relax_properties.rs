@@ -26,16 +26,23 @@ proptest! {
     fn a_valid_result_satisfies_the_relaxed_schema_whatever_it_loses(
         schema in generate::schema(),
         results in vec(generate::result(), 24),
-        losses in vec(any::<u64>(), 6),
+        losses in vec(any::<u64>(), 4),
+        selections in vec(generate::selection(), 2),
     ) {
         let relaxed = relaxed(&schema);
         let before = jsonschema::validator_for(&schema).unwrap();
         let after = jsonschema::validator_for(&relaxed).unwrap();
         for result in results.iter().filter(|result| before.is_valid(result)) {
             prop_assert!(after.is_valid(result), "{schema}\n{relaxed}\n{result}");
-            for &loss in &losses {
-                let mut pruned = result.clone();
-                thin(&mut pruned, &mut { loss });
+            let mut copies = vec![result.clone(); losses.len() + selections.len()];
+            let (thinned, selected) = copies.split_at_mut(losses.len());
+            for (copy, &loss) in thinned.iter_mut().zip(&losses) {
+                thin(copy, &mut { loss });
+            }
+            for (copy, selection) in selected.iter_mut().zip(&selections) {
+                selection.prune_result([], Some(copy));
+            }
+            for pruned in copies {
                 prop_assert!(after.is_valid(&pruned), "{schema}\n{relaxed}\n{result}\n{pruned}");
             }
         }

@@ -1,0 +1,71 @@
+//! A repository record of 50 members, as a code host's API might return it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+#[derive(Clone, Serialize)]
+pub struct User {
+    id: u64,
+    login: String,
+    url: String,
+}
+
+/// Declares the record with these strings, counts and flags, so that the list is written once.
+macro_rules! repository {
+    ($($text:ident)*; $($count:ident)*; $($flag:ident)*) => {
+        #[derive(Clone, Serialize)]
+        pub struct Repository {
+            $($text: String,)*
+            $($count: u64,)*
+            $($flag: bool,)*
+            owner: User,
+            topics: Vec<String>,
+        }
+
+        impl Repository {
+            pub fn new(n: u64) -> Self {
+                Self {
+                    $($text: format!("{} of project {n}", stringify!($text)),)*
+                    $($count: n * 37 + stringify!($count).len() as u64,)*
+                    $($flag: (n + stringify!($flag).len() as u64).is_multiple_of(2),)*
+                    owner: User { id: n, login: format!("user{n}"), url: format!("/users/{n}") },
+                    topics: vec!["json".into(), "tools".into()],
+                }
+            }
+        }
+    };
+}
+
+repository! {
+    name full_name description homepage language license visibility default_branch created_at
+    updated_at pushed_at html_url clone_url issues_url pulls_url releases_url commits_url tags_url
+    branches_url labels_url hooks_url events_url archive_url contents_url;
+    id size stars watchers forks open_issues open_pulls releases commits contributors subscribers
+    downloads;
+    private fork archived disabled is_template has_issues has_wiki has_pages has_projects
+    has_discussions allow_forking allow_squash
+}
+
+#[derive(Serialize)]
+pub struct Page {
+    pub total: u64,
+    pub items: Vec<Repository>,
+}
+
+/// `flatten` makes serde write every member as a map entry.
+#[derive(Serialize)]
+pub struct Flattened {
+    #[serde(flatten)]
+    pub repository: Repository,
+}
+
+pub fn repositories(count: u64) -> Vec<Repository> {
+    (0..count).map(Repository::new).collect()
+}
+
+/// The same members as a map, whose keys are not known when compiling.
+pub fn as_map(repository: &Repository) -> BTreeMap<String, serde_json::Value> {
+    let value = serde_json::to_value(repository).expect("a repository is JSON");
+    serde_json::from_value(value).expect("a repository is an object")
+}
