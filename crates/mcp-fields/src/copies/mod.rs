@@ -11,7 +11,7 @@ mod text;
 use serde_json::Value;
 
 pub use outcome::Outcome;
-pub(crate) use text::looks_like_json;
+pub(crate) use text::{looks_like_json, split_value};
 
 use self::{
     outcome::Finding,

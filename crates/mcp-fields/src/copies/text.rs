@@ -96,7 +96,7 @@ pub(super) fn keys(text: &str) -> Option<BTreeSet<String>> {
 }
 
 /// The JSON value that `text` starts with, and the text after it.
-pub(super) fn split_value<T: DeserializeOwned>(text: &str) -> Option<(T, &str)> {
+pub(crate) fn split_value<T: DeserializeOwned>(text: &str) -> Option<(T, &str)> {
     let mut values = Deserializer::from_str(text).into_iter();
     let value = values.next()?.ok()?;
     Some((value, &text[values.byte_offset()..]))

@@ -7,8 +7,8 @@ use serde::{
     ser::{self, SerializeMap, SerializeSeq},
 };
 
-use super::{filter::Pruning, probe::Probe};
-use crate::rules::{Cursor, Plan, Verdict};
+use super::{filter::Pruning, probe::Probe, sieve::{Guide, Sieve}};
+use crate::rules::{Cursor, Verdict};
 
 pub(super) enum Compound<Open, Ok> {
     Open(Open),
@@ -18,62 +18,62 @@ pub(super) enum Compound<Open, Ok> {
 
 pub(super) struct Elements<'a, S> {
     out: S,
-    plan: &'a Plan<'a>,
+    guide: &'a Guide<'a>,
     cursor: Cow<'a, Cursor>,
 }
 
 impl<'a, S: SerializeSeq> Elements<'a, S> {
-    pub(super) fn new(out: S, plan: &'a Plan<'a>, cursor: &'a Cursor) -> Self {
+    pub(super) fn new(out: S, guide: &'a Guide<'a>, cursor: &'a Cursor) -> Self {
         Self {
-            out,
-            plan,
-            cursor: plan.elements(cursor),
+            out, guide,
+            cursor: guide.plan.elements(cursor),
         }
     }
 
     #[inline]
     fn add<T: Serialize + ?Sized>(&mut self, element: &T) -> Result<(), S::Error> {
         self.out
-            .serialize_element(&Pruning::new(self.plan, &self.cursor, element))
+            .serialize_element(&Pruning::new(self.guide, &self.cursor, element))
     }
 }
 
 pub(super) struct Members<'a, S> {
     out: S,
-    plan: &'a Plan<'a>,
+    guide: &'a Guide<'a>,
     cursor: &'a Cursor,
+    sieve: Sieve,
     /// The key of the map entry at hand.
     key: String,
 }
 
 impl<'a, S: SerializeMap> Members<'a, S> {
     #[inline]
-    pub(super) fn new(out: S, plan: &'a Plan<'a>, cursor: &'a Cursor) -> Self {
+    pub(super) fn new(out: S, guide: &'a Guide<'a>, cursor: &'a Cursor) -> Self {
         Self {
-            out,
-            plan,
+            out, guide,
             cursor,
-            key: String::new(),
+            sieve: guide.sieve(cursor), key: String::new(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), S::Error> {
-        self.add_as(key, key, value)
+        match self.sieve.passes(key) { true => self.add_as(key, key, value), false => Ok(()) }
     }
 
     /// `text` is `key` as JSON spells it.
+    #[inline(never)]
     fn add_as<K, T>(&mut self, text: &str, key: &K, value: &T) -> Result<(), S::Error>
     where
         K: Serialize + ?Sized,
         T: Serialize + ?Sized,
     {
-        match self.plan.member(self.cursor, text, &Probe::new(value)) {
+        match self.guide.plan.member(self.cursor, text, &Probe::new(value)) {
             Verdict::Drop => Ok(()),
             Verdict::Keep => self.out.serialize_entry(key, value),
             Verdict::Prune(cursor) => self
                 .out
-                .serialize_entry(key, &Pruning::new(self.plan, &cursor, value)),
+                .serialize_entry(key, &Pruning::new(self.guide, &cursor, value)),
         }
     }
 
@@ -158,8 +158,8 @@ impl<S: SerializeMap> SerializeMap for Compound<Members<'_, S>, S::Ok> {
     {
         self.serialize_key(key)?;
         match self {
-            Self::Open(open) => open.with_key(|open, text| open.add_as(text, key, value)),
-            Self::Written(_) => Ok(()),
+            Self::Open(open) if open.sieve.passes(&open.key) => open.with_key(|open, text| open.add_as(text, key, value)),
+ _ => Ok(()),
         }
     }
 

@@ -7,24 +7,23 @@ use serde::{Serialize, Serializer, ser::SerializeMap};
 use super::{
     compound::{Compound, Elements, Members},
     probe::Probe,
-    raw,
+    raw::{self, Raw},
+    sieve::Guide,
 };
-use crate::rules::{Cursor, Plan, Verdict};
+use crate::rules::{Cursor, Verdict};
 
 /// A value with members to leave out, somewhere inside.
 pub(super) struct Pruning<'a, T: ?Sized> {
-    plan: &'a Plan<'a>,
+    guide: &'a Guide<'a>,
     cursor: &'a Cursor,
     probe: Probe<'a, T>,
 }
 
 impl<'a, T: Serialize + ?Sized> Pruning<'a, T> {
     #[inline]
-    pub(super) fn new(plan: &'a Plan<'a>, cursor: &'a Cursor, value: &'a T) -> Self {
+    pub(super) fn new(guide: &'a Guide<'a>, cursor: &'a Cursor, value: &'a T) -> Self {
         Self {
-            plan,
-            cursor,
-            probe: Probe::new(value),
+            guide, cursor, probe: Probe::new(value),
         }
     }
 }
@@ -49,7 +48,7 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Filter<'a, S, T> {
         let out = self.out.serialize_seq(len)?;
         Ok(Compound::Open(Elements::new(
             out,
-            self.of.plan,
+            self.of.guide,
             self.of.cursor,
         )))
     }
@@ -60,7 +59,7 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Filter<'a, S, T> {
         let out = self.out.serialize_map(None)?;
         Ok(Compound::Open(Members::new(
             out,
-            self.of.plan,
+            self.of.guide,
             self.of.cursor,
         )))
     }
@@ -68,20 +67,16 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Filter<'a, S, T> {
     /// Writes a tuple or struct variant in one go, by serializing the value again as its payload.
     fn variant(self, variant: &'static str) -> Result<S::Ok, S::Error> {
         let Pruning {
-            plan,
-            cursor,
-            probe,
+            guide, cursor, probe,
         } = self.of;
         let probe = probe.payload();
-        match plan.member(cursor, variant, &probe) {
+        match guide.plan.member(cursor, variant, &probe) {
             Verdict::Keep => probe.value.serialize(self.out),
             Verdict::Drop => self.out.serialize_map(Some(0))?.end(),
             Verdict::Prune(ref cursor) => self.out.collect_map([(
                 variant,
                 Pruning {
-                    plan,
-                    cursor,
-                    probe,
+                    guide, cursor, probe,
                 },
             )]),
         }
@@ -129,7 +124,7 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Serializer for Filter<'a, S, T> {
 
     fn serialize_some<V: Serialize + ?Sized>(self, value: &V) -> Result<S::Ok, S::Error> {
         self.out
-            .serialize_some(&Pruning::new(self.of.plan, self.of.cursor, value))
+            .serialize_some(&Pruning::new(self.of.guide, self.of.cursor, value))
     }
 
     fn serialize_newtype_struct<V: Serialize + ?Sized>(
@@ -138,7 +133,7 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Serializer for Filter<'a, S, T> {
         value: &V,
     ) -> Result<S::Ok, S::Error> {
         self.out
-            .serialize_newtype_struct(name, &Pruning::new(self.of.plan, self.of.cursor, value))
+            .serialize_newtype_struct(name, &Pruning::new(self.of.guide, self.of.cursor, value))
     }
 
     fn serialize_newtype_variant<V: Serialize + ?Sized>(
@@ -184,15 +179,13 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Serializer for Filter<'a, S, T> {
     #[inline]
     fn serialize_struct(self, name: &'static str, _: usize) -> Result<Object<'a, S>, S::Error> {
         let Pruning {
-            plan,
-            cursor,
-            probe,
+            guide, cursor, probe,
         } = self.of;
         match name {
             raw::NUMBER => probe.value.serialize(self.out).map(Compound::Written),
             raw::RAW_VALUE => {
                 let json = probe.raw_json().unwrap_or_default();
-                raw::write_pruned(&json, plan, cursor, self.out).map(Compound::Written)
+                Raw::new(&json).write_pruned(guide.plan, cursor, self.out).map(Compound::Written)
             }
             _ => self.object(),
         }

@@ -5,11 +5,12 @@ mod filter;
 mod look;
 mod probe;
 mod raw;
+mod sieve;
 mod wants;
 
 use serde::{Serialize, Serializer};
 
-use self::{filter::Pruning, probe::Probe};
+use self::{filter::Pruning, probe::Probe, sieve::Guide};
 use crate::{
     Report, Selection, Shape,
     rules::{Plan, Resolution, Verdict},
@@ -75,7 +76,7 @@ impl<T: Serialize + ?Sized> Serialize for Selected<'_, T> {
             Shape::Auto => Resolution::new(self.selection, Shape::Auto, &document).plan(),
         };
         match plan.root() {
-            Verdict::Prune(cursor) => Pruning::new(&plan, cursor, self.value).serialize(serializer),
+            Verdict::Prune(cursor) => Pruning::new(&Guide::new(&plan), cursor, self.value).serialize(serializer),
             _ => self.value.serialize(serializer),
         }
     }

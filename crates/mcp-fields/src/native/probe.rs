@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     look::{Ask, Look, Stop},
-    raw,
+    raw::Raw,
 };
 use crate::rules::{Kind, Node, Visit};
 
@@ -66,7 +66,7 @@ impl<T: Serialize + ?Sized> Node for Probe<'_, T> {
         match self.look(Ask::Kind) {
             Stop::Kind(kind) => kind,
             Stop::Variant(_) => Kind::Object,
-            Stop::Raw(json) => raw::kind(&json),
+            Stop::Raw(json) => Raw::new(&json).kind(),
             // A value that fails is not looked into. If it is kept, writing it fails too.
             _ => Kind::Scalar,
         }
@@ -76,7 +76,7 @@ impl<T: Serialize + ?Sized> Node for Probe<'_, T> {
         match self.look(Ask::Children(visit)) {
             Stop::Break => ControlFlow::Break(()),
             Stop::Variant(name) => visit(name, &self.payload()),
-            Stop::Raw(json) => raw::children(&json, visit),
+            Stop::Raw(json) => Raw::new(&json).children(visit),
             _ => ControlFlow::Continue(()),
         }
     }

@@ -133,6 +133,14 @@ proptest! {
     }
 
     #[test]
+    fn pruning_the_result_afterwards_changes_nothing(data in data(), selection in selection()) {
+        let selected = to_json(&selection.select(&data, Shape::Auto));
+        let mut text = selected.clone();
+        selection.prune_result([&mut text], None);
+        prop_assert_eq!(text.parse::<Value>().unwrap(), selected.parse::<Value>().unwrap(), "{}", to_json(&data));
+    }
+
+    #[test]
     fn a_member_is_wanted_exactly_if_a_record_can_keep_it(
         selection in selection(),
         path in path(&["a", "b", "1"]),

@@ -1,0 +1,74 @@
+//! Dropping most unselected members without comparing their keys.
+//!
+//! A struct's keys are constants, so their hashes fold away and a skipped field costs one bit test.
+
+use crate::rules::{Cursor, Id, LINKS, Paths, Plan};
+
+/// A set of key hashes. A key that is not in it is certainly dropped.
+#[derive(Clone, Copy)]
+pub(super) struct Sieve([u64; 4]);
+
+impl Sieve {
+    const EMPTY: Self = Self([0; 4]);
+    const FULL: Self = Self([u64::MAX; 4]);
+
+    #[inline(always)]
+    pub(super) fn passes(&self, key: &str) -> bool {
+        let (word, bit) = Self::position(key);
+        self.0[word] & bit != 0
+    }
+
+    #[inline]
+    fn admit(&mut self, key: &str) {
+        let (word, bit) = Self::position(key);
+        self.0[word] |= bit;
+    }
+
+    /// Hashes the length and both ends, where similar keys such as `field_12` tend to differ.
+    #[inline(always)]
+    fn position(key: &str) -> (usize, u64) {
+        let key = key.as_bytes();
+        let byte = |at: usize| key.get(at).copied().unwrap_or(0);
+        let from_end = |back: usize| byte(key.len().wrapping_sub(back));
+        let sample = [byte(0), byte(1), byte(key.len() / 2), from_end(2), from_end(1), key.len() as u8, 0, 0];
+        let hash = u64::from_le_bytes(sample).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56;
+        (hash as usize / 64, 1 << (hash % 64))
+    }
+}
+
+/// A plan, with a sieve for each step of its paths.
+pub(super) struct Guide<'a> {
+    pub(super) plan: &'a Plan<'a>,
+    sieves: Vec<Sieve>,
+}
+
+impl<'a> Guide<'a> {
+    pub(super) fn new(plan: &'a Plan<'a>) -> Self {
+        let paths: &Paths = plan.paths();
+        let mut links = Sieve::EMPTY;
+        links.admit(LINKS);
+        let mut sieves = vec![links; paths.len()];
+        for step in 0..paths.len() as Id {
+            // A key with dots spells the path to this step from any step above it.
+            for above in paths.ancestry(step).skip(1) {
+                let start = paths.parent(above).map_or(0, |_| paths.path(above).len() + ".".len());
+                match &paths.path(step)[start..] {
+                    "*" => sieves[above as usize] = Sieve::FULL,
+                    key => sieves[above as usize].admit(key),
+                }
+            }
+        }
+        Self { plan, sieves }
+    }
+
+    #[inline]
+    pub(super) fn sieve(&self, cursor: &Cursor) -> Sieve {
+        let Cursor::Paths(at) = cursor else {
+            return Sieve::FULL;
+        };
+        at.as_slice().iter().fold(Sieve::EMPTY, |all, place| {
+            let one = &self.sieves[place.id as usize];
+            Sieve(std::array::from_fn(|word| all.0[word] | one.0[word]))
+        })
+    }
+}
