@@ -7,7 +7,11 @@ use serde::{
     ser::{self, SerializeMap, SerializeSeq},
 };
 
-use super::{filter::Pruning, probe::Probe, sieve::{Guide, Sieve}};
+use super::{
+    filter::Pruning,
+    probe::Probe,
+    sieve::{Guide, Sieve},
+};
 use crate::rules::{Cursor, Verdict};
 
 pub(super) enum Compound<Open, Ok> {
@@ -25,7 +29,8 @@ pub(super) struct Elements<'a, S> {
 impl<'a, S: SerializeSeq> Elements<'a, S> {
     pub(super) fn new(out: S, guide: &'a Guide<'a>, cursor: &'a Cursor) -> Self {
         Self {
-            out, guide,
+            out,
+            guide,
             cursor: guide.plan.elements(cursor),
         }
     }
@@ -50,15 +55,20 @@ impl<'a, S: SerializeMap> Members<'a, S> {
     #[inline]
     pub(super) fn new(out: S, guide: &'a Guide<'a>, cursor: &'a Cursor) -> Self {
         Self {
-            out, guide,
+            out,
+            guide,
             cursor,
-            sieve: guide.sieve(cursor), key: String::new(),
+            sieve: guide.sieve(cursor),
+            key: String::new(),
         }
     }
 
     #[inline(always)]
     fn add<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), S::Error> {
-        match self.sieve.passes(key) { true => self.add_as(key, key, value), false => Ok(()) }
+        match self.sieve.passes(key) {
+            true => self.add_as(key, key, value),
+            false => Ok(()),
+        }
     }
 
     /// `text` is `key` as JSON spells it.
@@ -68,7 +78,11 @@ impl<'a, S: SerializeMap> Members<'a, S> {
         K: Serialize + ?Sized,
         T: Serialize + ?Sized,
     {
-        match self.guide.plan.member(self.cursor, text, &Probe::new(value)) {
+        match self
+            .guide
+            .plan
+            .member(self.cursor, text, &Probe::new(value))
+        {
             Verdict::Drop => Ok(()),
             Verdict::Keep => self.out.serialize_entry(key, value),
             Verdict::Prune(cursor) => self
@@ -158,8 +172,10 @@ impl<S: SerializeMap> SerializeMap for Compound<Members<'_, S>, S::Ok> {
     {
         self.serialize_key(key)?;
         match self {
-            Self::Open(open) if open.sieve.passes(&open.key) => open.with_key(|open, text| open.add_as(text, key, value)),
- _ => Ok(()),
+            Self::Open(open) if open.sieve.passes(&open.key) => {
+                open.with_key(|open, text| open.add_as(text, key, value))
+            }
+            _ => Ok(()),
         }
     }
 

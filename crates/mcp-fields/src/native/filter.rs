@@ -23,7 +23,9 @@ impl<'a, T: Serialize + ?Sized> Pruning<'a, T> {
     #[inline]
     pub(super) fn new(guide: &'a Guide<'a>, cursor: &'a Cursor, value: &'a T) -> Self {
         Self {
-            guide, cursor, probe: Probe::new(value),
+            guide,
+            cursor,
+            probe: Probe::new(value),
         }
     }
 }
@@ -67,7 +69,9 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Filter<'a, S, T> {
     /// Writes a tuple or struct variant in one go, by serializing the value again as its payload.
     fn variant(self, variant: &'static str) -> Result<S::Ok, S::Error> {
         let Pruning {
-            guide, cursor, probe,
+            guide,
+            cursor,
+            probe,
         } = self.of;
         let probe = probe.payload();
         match guide.plan.member(cursor, variant, &probe) {
@@ -76,7 +80,9 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Filter<'a, S, T> {
             Verdict::Prune(ref cursor) => self.out.collect_map([(
                 variant,
                 Pruning {
-                    guide, cursor, probe,
+                    guide,
+                    cursor,
+                    probe,
                 },
             )]),
         }
@@ -179,13 +185,17 @@ impl<'a, S: Serializer, T: Serialize + ?Sized> Serializer for Filter<'a, S, T> {
     #[inline]
     fn serialize_struct(self, name: &'static str, _: usize) -> Result<Object<'a, S>, S::Error> {
         let Pruning {
-            guide, cursor, probe,
+            guide,
+            cursor,
+            probe,
         } = self.of;
         match name {
             raw::NUMBER => probe.value.serialize(self.out).map(Compound::Written),
             raw::RAW_VALUE => {
                 let json = probe.raw_json().unwrap_or_default();
-                Raw::new(&json).write_pruned(guide.plan, cursor, self.out).map(Compound::Written)
+                Raw::new(&json)
+                    .write_pruned(guide.plan, cursor, self.out)
+                    .map(Compound::Written)
             }
             _ => self.object(),
         }

@@ -76,7 +76,9 @@ impl<T: Serialize + ?Sized> Serialize for Selected<'_, T> {
             Shape::Auto => Resolution::new(self.selection, Shape::Auto, &document).plan(),
         };
         match plan.root() {
-            Verdict::Prune(cursor) => Pruning::new(&Guide::new(&plan), cursor, self.value).serialize(serializer),
+            Verdict::Prune(cursor) => {
+                Pruning::new(&Guide::new(&plan), cursor, self.value).serialize(serializer)
+            }
             _ => self.value.serialize(serializer),
         }
     }

@@ -33,9 +33,15 @@ impl<'a> Raw<'a> {
         Self { json, depth: 0 }
     }
 
-    pub(super) fn write_pruned<S: Serializer>(&self, plan: &Plan<'_>, cursor: &Cursor, out: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn write_pruned<S: Serializer>(
+        &self,
+        plan: &Plan<'_>,
+        cursor: &Cursor,
+        out: S,
+    ) -> Result<S::Ok, S::Error> {
         let mut json = String::new();
-        self.prune(plan, cursor, &mut json).map_err(S::Error::custom)?;
+        self.prune(plan, cursor, &mut json)
+            .map_err(S::Error::custom)?;
         let mut raw = out.serialize_struct(RAW_VALUE, 1)?;
         raw.serialize_field(RAW_VALUE, &json)?;
         raw.end()
@@ -48,9 +54,15 @@ impl<'a> Raw<'a> {
             return Ok(());
         }
         if self.depth == MAX_DEPTH {
-            return Err(format!("a RawValue nests over the limit of {MAX_DEPTH} levels"));
+            return Err(format!(
+                "a RawValue nests over the limit of {MAX_DEPTH} levels"
+            ));
         }
-        let (open, close) = if kind == Kind::Array { ('[', ']') } else { ('{', '}') };
+        let (open, close) = if kind == Kind::Array {
+            ('[', ']')
+        } else {
+            ('{', '}')
+        };
         out.push(open);
         for (key, child) in self.entries() {
             let verdict = match kind {
@@ -106,6 +118,7 @@ impl Node for Raw<'_> {
         if self.depth == MAX_DEPTH {
             return ControlFlow::Continue(());
         }
-        self.entries().try_for_each(|(key, child)| visit(&key, &child))
+        self.entries()
+            .try_for_each(|(key, child)| visit(&key, &child))
     }
 }

@@ -30,7 +30,16 @@ impl Sieve {
         let key = key.as_bytes();
         let byte = |at: usize| key.get(at).copied().unwrap_or(0);
         let from_end = |back: usize| byte(key.len().wrapping_sub(back));
-        let sample = [byte(0), byte(1), byte(key.len() / 2), from_end(2), from_end(1), key.len() as u8, 0, 0];
+        let sample = [
+            byte(0),
+            byte(1),
+            byte(key.len() / 2),
+            from_end(2),
+            from_end(1),
+            key.len() as u8,
+            0,
+            0,
+        ];
         let hash = u64::from_le_bytes(sample).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56;
         (hash as usize / 64, 1 << (hash % 64))
     }
@@ -51,7 +60,9 @@ impl<'a> Guide<'a> {
         for step in 0..paths.len() as Id {
             // A key with dots spells the path to this step from any step above it.
             for above in paths.ancestry(step).skip(1) {
-                let start = paths.parent(above).map_or(0, |_| paths.path(above).len() + ".".len());
+                let start = paths
+                    .parent(above)
+                    .map_or(0, |_| paths.path(above).len() + ".".len());
                 match &paths.path(step)[start..] {
                     "*" => sieves[above as usize] = Sieve::FULL,
                     key => sieves[above as usize].admit(key),

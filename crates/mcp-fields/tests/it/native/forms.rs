@@ -186,7 +186,9 @@ fn a_raw_value_is_pruned_as_the_json_it_holds() {
 
 #[test]
 fn a_raw_value_keeps_its_numbers_and_order_as_written() {
-    let raw = Raw(r#"{ "z" : 1.50 , "x": [], "a": [{ "n": 123456789012345678901234567890 }, 1e999] }"#.into());
+    let raw = Raw(
+        r#"{ "z" : 1.50 , "x": [], "a": [{ "n": 123456789012345678901234567890 }, 1e999] }"#.into(),
+    );
     let expected = r#"{"z":1.50,"a":[{"n":123456789012345678901234567890},1e999]}"#;
     assert_eq!(selected(&raw, "a.n,z", Shape::Auto), expected);
 }
@@ -196,7 +198,10 @@ fn a_raw_value_that_nests_too_deep_is_an_error() {
     let raw = Raw("[".repeat(2000) + &"]".repeat(2000));
     let fields: Selection = "a".parse().unwrap();
     let error = serde_json::to_string(&fields.select(&raw, Shape::Auto)).unwrap_err();
-    assert_eq!(error.to_string(), "a RawValue nests over the limit of 128 levels");
+    assert_eq!(
+        error.to_string(),
+        "a RawValue nests over the limit of 128 levels"
+    );
 }
 
 #[test]

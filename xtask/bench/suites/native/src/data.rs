@@ -69,3 +69,23 @@ pub fn as_map(repository: &Repository) -> BTreeMap<String, serde_json::Value> {
     let value = serde_json::to_value(repository).expect("a repository is JSON");
     serde_json::from_value(value).expect("a repository is an object")
 }
+
+macro_rules! numbered {
+    ($($field:ident)*) => {
+        /// Keys of one length and one prefix, which are the hardest to tell apart.
+        #[derive(Clone, Serialize)]
+        pub struct Numbered {
+            $($field: u32,)*
+        }
+
+        pub const NUMBERED: Numbered = Numbered { $($field: 4096,)* };
+    };
+}
+
+numbered! {
+    field_00 field_01 field_02 field_03 field_04 field_05 field_06 field_07 field_08 field_09
+    field_10 field_11 field_12 field_13 field_14 field_15 field_16 field_17 field_18 field_19
+    field_20 field_21 field_22 field_23 field_24 field_25 field_26 field_27 field_28 field_29
+    field_30 field_31 field_32 field_33 field_34 field_35 field_36 field_37 field_38 field_39
+    field_40 field_41 field_42 field_43 field_44 field_45 field_46 field_47 field_48 field_49
+}

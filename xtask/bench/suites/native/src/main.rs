@@ -4,7 +4,7 @@ mod data;
 
 use std::hint::black_box;
 
-use data::{Flattened, Page, Repository, as_map, repositories};
+use data::{Flattened, NUMBERED, Page, Repository, as_map, repositories};
 use harness::{Table, duration, race};
 use mcp_fields::{Selection, Shape};
 use serde::Serialize;
@@ -12,12 +12,24 @@ use serde_json::Value;
 
 const FIVE: &str = "id,name,description,stars,archived";
 const NESTED: &str = "id,name,owner.login,stars,topics";
+const ALIKE: &str = "field_03,field_11,field_24,field_37,field_49";
 
 fn main() {
-    let columns = ["Value", "Fields", "Shape", "Native", "Through Value", "Ratio", "Unpruned"];
+    let columns = [
+        "Value",
+        "Fields",
+        "Shape",
+        "Native",
+        "Through Value",
+        "Ratio",
+        "Unpruned",
+    ];
     let mut table = Table::new("native", &columns);
     let (record, rows) = (Repository::new(1), repositories(100));
-    let page = Page { total: 100, items: rows.clone() };
+    let page = Page {
+        total: 100,
+        items: rows.clone(),
+    };
     let flatten = |repository| Flattened { repository };
     let flattened: Vec<_> = rows.iter().cloned().map(flatten).collect();
     let maps: Vec<_> = rows.iter().map(as_map).collect();
@@ -26,10 +38,31 @@ fn main() {
     table.row(compare("1 record", &record, FIVE, Shape::Auto));
     table.row(compare("100 rows", &rows, FIVE, Shape::Auto));
     table.row(compare("100 rows", &rows, NESTED, Shape::Auto));
-    table.row(compare("10,000 rows", &repositories(10_000), FIVE, Shape::Auto));
+    table.row(compare(
+        "10,000 rows",
+        &repositories(10_000),
+        FIVE,
+        Shape::Auto,
+    ));
     table.row(compare("page of 100", &page, FIVE, Shape::Auto));
-    table.row(compare("page of 100", &page, "total,id,name,stars,archived", Shape::Auto));
-    table.row(compare("page of 100", &page, "id,name,stars,archived,nope", Shape::Auto));
+    table.row(compare(
+        "page of 100",
+        &page,
+        "total,id,name,stars,archived",
+        Shape::Auto,
+    ));
+    table.row(compare(
+        "page of 100",
+        &page,
+        "id,name,stars,archived,nope",
+        Shape::Auto,
+    ));
+    table.row(compare(
+        "100 rows of numbers",
+        &vec![NUMBERED; 100],
+        ALIKE,
+        Shape::Auto,
+    ));
     table.row(compare("100 flattened rows", &flattened, FIVE, Shape::Auto));
     table.row(compare("100 maps", &maps, FIVE, Shape::Auto));
     table.report();
