@@ -17,7 +17,9 @@ pub enum Error {
     InvalidEnvName { name: String },
     #[error("invalid header name {name:?}; write the name alone, such as `Authorization`")]
     InvalidHeaderName { name: String },
-    #[error("header {name:?} holds a line break or another control character; remove it")]
+    #[error(
+        "header {name:?} holds a line break, a no-break space or a control character; retype it"
+    )]
     InvalidHeaderValue { name: String },
     #[error("invalid URL ({reason}); write it like https://host/mcp")]
     InvalidUrl { reason: String },

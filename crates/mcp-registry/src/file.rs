@@ -81,7 +81,7 @@ pub enum FileErrorKind {
 pub fn read_text(path: impl AsRef<Path>) -> Result<String, FileError> {
     let path = path.as_ref();
     read_bytes(path)
-        .and_then(decode)
+        .and_then(|bytes| Ok(decode(&bytes)?.into_owned()))
         .map_err(|kind| FileError::new(path, kind))
 }
 
@@ -94,7 +94,7 @@ pub fn read_toml<T: serde::de::DeserializeOwned>(path: impl AsRef<Path>) -> Resu
     toml::from_str(&text).map_err(|error| FileError::new(path.as_ref(), toml_syntax(&error, &text)))
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, FileErrorKind> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, FileErrorKind> {
     // Asked before opening, which blocks on a pipe.
     let metadata = fs::metadata(path).map_err(FileErrorKind::Read)?;
     if metadata.is_dir() {
@@ -114,8 +114,8 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, FileErrorKind> {
     Ok(bytes)
 }
 
-fn decode(bytes: Vec<u8>) -> Result<String, FileErrorKind> {
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FileErrorKind> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if malformed {
         let before = text
             .split(char::REPLACEMENT_CHARACTER)
@@ -125,36 +125,37 @@ fn decode(bytes: Vec<u8>) -> Result<String, FileErrorKind> {
             line: before.split('\n').count(),
         });
     }
-    match text {
-        // Keeps the buffer, which halves the memory that a large file takes.
-        Cow::Borrowed(text) if text.len() == bytes.len() => {
-            Ok(String::from_utf8(bytes).expect("decoding changed nothing"))
-        }
-        text => Ok(text.into_owned()),
-    }
+    Ok(text)
 }
 
 /// A syntax error at a byte offset.
-pub(crate) fn syntax(text: &[u8], offset: usize, message: &str) -> FileErrorKind {
-    let before = String::from_utf8_lossy(&text[..offset.min(text.len())]);
+pub(crate) fn syntax(text: &str, offset: usize, message: &str) -> FileErrorKind {
+    let boundary = (0..=offset.min(text.len())).rfind(|&at| text.is_char_boundary(at));
+    let (before, after) = text.split_at(boundary.unwrap_or(0));
     let line_start = before.rfind('\n').map_or(0, |newline| newline + 1);
+    let hint = match after.chars().next() {
+        _ if text[line_start..].starts_with("```") => "; remove the Markdown fence",
+        Some('“' | '”' | '‘' | '’') => "; replace the curly quotes with straight ones",
+        Some('\u{a0}' | '\u{200b}' | '\u{feff}') => "; remove the invisible character there",
+        _ => "",
+    };
     FileErrorKind::Syntax {
         line: before.split('\n').count(),
         column: before[line_start..].chars().count() + 1,
-        message: printable(message),
+        message: printable(message) + hint,
     }
 }
 
 /// `parsed` is `original` with any comments blanked out, line breaks in them included.
 pub(crate) fn json_syntax(
     error: &serde_json::Error,
-    parsed: &[u8],
-    original: &[u8],
+    parsed: &str,
+    original: &str,
 ) -> FileErrorKind {
     let earlier_lines = parsed
-        .split_inclusive(|&byte| byte == b'\n')
+        .split_inclusive('\n')
         .take(error.line().saturating_sub(1));
-    let offset = earlier_lines.map(<[u8]>::len).sum::<usize>() + error.column();
+    let offset = earlier_lines.map(str::len).sum::<usize>() + error.column();
     let message = error.to_string();
     let message = match message.split(" at line ").next().unwrap_or_default() {
         "invalid escape" => "invalid escape; write each backslash twice",
@@ -174,5 +175,5 @@ pub(crate) fn toml_syntax(error: &toml::de::Error, text: &str) -> FileErrorKind 
         ("duplicate key", Some(key)) => format!("duplicate key {key}"),
         (message, _) => message.to_owned(),
     };
-    syntax(text.as_bytes(), span.start, &message)
+    syntax(text, span.start, &message)
 }

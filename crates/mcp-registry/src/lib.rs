@@ -18,6 +18,9 @@
 //!
 //! `Debug`, `Display` and errors show names, the program and a URL's origin. Arguments, values and
 //! whole URLs come only from calls with `reveal` or `secrets` in their name.
+//!
+//! With the features `json`, `toml` and `yaml`, `Loader` reads the config files of 13 MCP clients and
+//! finds them in their usual places. [`Fingerprint`] and [`Lock`] notice when a server's tools change.
 
 mod digest;
 mod entry;
@@ -54,3 +57,7 @@ pub use remote::RemoteServer;
 pub use secret::Secret;
 pub use stdio::StdioServer;
 pub use summary::Summary;
+
+#[cfg(all(doctest, feature = "load"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

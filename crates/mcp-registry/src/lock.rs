@@ -76,7 +76,7 @@ impl Lock {
             let kind = if error.is_data() {
                 FileErrorKind::NotALock { line: error.line() }
             } else {
-                file::json_syntax(&error, text.as_bytes(), text.as_bytes())
+                file::json_syntax(&error, &text, &text)
             };
             FileError::new(path, kind)
         };

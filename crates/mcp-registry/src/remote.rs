@@ -78,7 +78,9 @@ impl RemoteServer {
                 name: name_only(&name),
             });
         }
-        if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
+        if value
+            .contains(|c: char| (c.is_control() || c.is_whitespace()) && !matches!(c, ' ' | '\t'))
+        {
             return Err(Error::InvalidHeaderValue { name });
         }
         self.headers

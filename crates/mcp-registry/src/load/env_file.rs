@@ -17,13 +17,8 @@ pub(super) fn parse(text: &str) -> Result<EnvFile<'_>, FileErrorKind> {
         let offset = text.len() - rest.len();
         match assignment(rest) {
             Some((name, value)) => {
-                let unclosed = || {
-                    file::syntax(
-                        text.as_bytes(),
-                        text.len() - value.len(),
-                        "this quote is never closed",
-                    )
-                };
+                let unclosed =
+                    || file::syntax(text, text.len() - value.len(), "this quote is never closed");
                 let (value, after) = split_value(value).ok_or_else(unclosed)?;
                 file.variables.push((name, value));
                 rest = after;

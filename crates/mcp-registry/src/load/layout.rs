@@ -38,7 +38,8 @@ pub(super) struct Layout<'a> {
     pub(super) servers: Vec<Server<'a>>,
     pub(super) input_defaults: HashMap<&'a str, &'a str>,
     pub(super) tool_rules: ToolRules<'a>,
-    allowed: Option<HashSet<&'a str>>,
+    /// Empty if all are allowed.
+    allowed: HashSet<String>,
     off: HashSet<String>,
     off_in_workspace_file: Vec<&'a str>,
 }
@@ -107,6 +108,7 @@ impl<'a> Layout<'a> {
             .into_iter()
             .filter_map(|inputs| inputs?.as_list())
             .flatten();
+        let allowed = names(gemini, "allowed")?.into_iter().flatten();
         Ok(Self {
             client,
             has_section: !sections.is_empty() || !projects.is_empty(),
@@ -120,12 +122,12 @@ impl<'a> Layout<'a> {
                 })
                 .collect(),
             tool_rules: ToolRules::find(root, client),
-            allowed: names(gemini, "allowed")?.map(HashSet::from_iter),
+            allowed: allowed.map(|id| as_listed(id, client)).collect(),
             off: off
                 .into_iter()
                 .flatten()
                 .flatten()
-                .map(str::to_owned)
+                .map(|id| as_listed(id, client))
                 .collect(),
             off_in_workspace_file: names(project, "disabledMcpjsonServers")?.unwrap_or_default(),
         })
@@ -136,18 +138,22 @@ impl<'a> Layout<'a> {
     }
 
     pub(super) fn is_off(&self, id: &str) -> bool {
-        self.off.contains(id)
-            || (self.client == Some(Client::GeminiCli) && self.off.contains(&id.to_lowercase()))
-            || self
-                .allowed
-                .as_ref()
-                .is_some_and(|allowed| !allowed.contains(id))
+        let id = as_listed(id, self.client);
+        self.off.contains(&id) || !(self.allowed.is_empty() || self.allowed.contains(&id))
     }
 
     /// The ids that this file switches off in its client's other files.
     pub(super) fn off_elsewhere(&self) -> HashSet<String> {
         let in_workspace_file = self.off_in_workspace_file.iter().map(|&id| id.to_owned());
         self.off.iter().cloned().chain(in_workspace_file).collect()
+    }
+}
+
+/// Gemini CLI's lists ignore case.
+fn as_listed(id: &str, client: Option<Client>) -> String {
+    match client {
+        Some(Client::GeminiCli) => id.trim().to_lowercase(),
+        _ => id.to_owned(),
     }
 }
 
@@ -160,6 +166,7 @@ fn sections<'a>(
     known: Option<Client>,
 ) -> Result<(Sections<'a>, Option<Client>), FileErrorKind> {
     let (mut sections, mut implied) = (Vec::new(), None);
+    let has_mcp_servers = root.get("mcpServers").is_some();
     for (key, value) in root.members().iter().filter(|(_, value)| !is_entry(value)) {
         let nested = value.get("servers").filter(|servers| !is_entry(servers));
         let (client, servers) = match (&**key, nested) {
@@ -172,7 +179,7 @@ fn sections<'a>(
             ("context_servers", _) => (Some(Client::Zed), Some(value)),
             ("extensions", _) if format == Format::Yaml => (Some(Client::Goose), Some(value)),
             ("mcp", Some(servers)) => (Some(Client::VsCode), Some(servers)),
-            ("mcp", None) if root.get("mcpServers").is_some() => (Some(Client::GeminiCli), None),
+            ("mcp", None) if has_mcp_servers => (Some(Client::GeminiCli), None),
             ("mcp", None) if matches!(known, None | Some(Client::Opencode)) => {
                 let has_servers = value.members().iter().any(|(_, member)| member.is_map());
                 (

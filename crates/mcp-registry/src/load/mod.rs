@@ -150,8 +150,9 @@ impl Loader {
         client: Option<Client>,
         also_off: &HashSet<String>,
     ) -> Result<Config, FileError> {
-        let text = file::read_text(path)?;
         let fail = |kind| FileError::new(path, kind);
+        let bytes = file::read_bytes(path).map_err(fail)?;
+        let text = file::decode(&bytes).map_err(fail)?;
         let budget = Budget::after(&text);
         let is_workspace = |key: &str| self.is_workspace(key);
         let root = syntax::parse(path, &text, &budget, &is_workspace).map_err(fail)?;

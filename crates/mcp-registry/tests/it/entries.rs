@@ -59,6 +59,11 @@ fn a_value_of_the_wrong_type_is_not_quoted() {
 #[test]
 fn text_that_would_escape_its_place_is_refused() {
     let remote = || RemoteServer::new("https://wiki.example").unwrap();
+    assert!(
+        remote()
+            .with_header("Authorization", "Bearer\u{a0}a")
+            .is_err()
+    );
     assert!(matches!(
         remote().with_header("X-Key", "a\r\nHost: b"),
         Err(Error::InvalidHeaderValue { .. })

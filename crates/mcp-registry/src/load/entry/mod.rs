@@ -124,7 +124,11 @@ impl<'a> Reader<'a> {
         };
         let missing = |key: &str| (Some(key.to_owned()), ProblemKind::Missing);
         let url = url.ok_or_else(|| missing("url"));
-        let kind = kind.as_text().unwrap_or_default().to_ascii_lowercase();
+        let kind = kind
+            .as_text()
+            .unwrap_or_default()
+            .trim()
+            .to_ascii_lowercase();
         match kind.replace(['-', '_'], "").as_str() {
             "stdio" | "local" => self.stdio(command.ok_or_else(|| missing("command"))?),
             "http" | "streamablehttp" => self.remote(url?, Some(Transport::Http)),

@@ -26,24 +26,21 @@ pub(super) fn parse<'a>(
     if let Ok(root) = parse_plain(text, is_workspace) {
         return Ok(root);
     }
-    let mut plain = text.to_owned();
+    // A lone carriage return ends a comment too. Offsets stay the same.
+    let mut plain = text.replace('\r', "\n");
     if json_strip_comments::strip(&mut plain).is_err() {
         // It stops right after blanking the slash.
         let slash = plain
             .bytes()
             .zip(text.bytes())
-            .rposition(|(new, old)| new != old)
+            .rposition(|(new, old)| old == b'/' && new != old)
             .unwrap_or(0);
         let earlier = parse_plain(&plain[..slash], is_workspace)
             .err()
             .filter(|error| !error.is_eof());
         return Err(match earlier {
-            Some(error) => file::json_syntax(&error, plain.as_bytes(), text.as_bytes()),
-            None => file::syntax(
-                text.as_bytes(),
-                slash,
-                "a `/` outside quotes must start a comment",
-            ),
+            Some(error) => file::json_syntax(&error, &plain, text),
+            None => file::syntax(text, slash, "a `/` outside quotes must start a comment"),
         });
     }
     if plain.trim().is_empty() {
@@ -51,7 +48,7 @@ pub(super) fn parse<'a>(
     }
     match parse_plain(&plain, is_workspace) {
         Ok(root) => Ok(owned(&root)),
-        Err(error) => Err(file::json_syntax(&error, plain.as_bytes(), text.as_bytes())),
+        Err(error) => Err(file::json_syntax(&error, &plain, text)),
     }
 }
 

@@ -120,7 +120,7 @@ fn a_syntax_error_gives_line_and_column() {
         ),
         (
             "c.json",
-            "{ // remark\n\"a\": /x }",
+            "{ // remark\r\n\"a\": /x }\r\n",
             "line 2, column 6: a `/`",
         ),
         (
@@ -135,6 +135,21 @@ fn a_syntax_error_gives_line_and_column() {
         ),
         ("c.json", "{}\n{}", "line 2, column 1: trailing characters"),
         ("c.json", "{\"a\":\n", "line 2, column 1: EOF"),
+        (
+            "c.json",
+            "```json\n{}\n```",
+            "line 1, column 1: expected value; remove the Markdown fence",
+        ),
+        (
+            "c.json",
+            "{“a”: 1}",
+            "line 1, column 2: key must be a string; replace the curly quotes",
+        ),
+        (
+            "c.json",
+            "{\"a\":\u{a0}1}",
+            "line 1, column 6: expected value; remove the invisible",
+        ),
         ("c.toml", "a = 1\nb = oops", "line 2, column 5"),
         ("c.yaml", "a: 1\nb: c: d", "line 2, column 5"),
         ("c.json", "[]", "the top level must be an object"),

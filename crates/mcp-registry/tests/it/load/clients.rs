@@ -135,12 +135,25 @@ fn vs_code_adds_a_path_to_the_launchers() {
 
 #[test]
 fn gemini_lists_switch_servers_off_and_narrow_tools() {
-    let text = r#"{"mcp":{"allowed":["a"]},"mcpServers":{"a":{"command":"run","includeTools":["ls(-l)"]},"b":{"command":"${UNSET}"}}}"#;
+    let text = r#"{"mcp":{"allowed":["A"]},"mcpServers":{"a":{"command":"run","includeTools":["ls(-l)"]},"b":{"command":"${UNSET}"}}}"#;
     let config = load(&loader(&[]), "c.json", text).unwrap();
     assert!(!config.registry.get("b").unwrap().is_enabled());
     assert_eq!(
         revealed(config)["tools"],
         json!({ "allow": ["ls"], "deny": [], "syntax": "literal" })
+    );
+}
+
+#[test]
+fn an_empty_gemini_allow_list_allows_every_server() {
+    let text = r#"{"mcp":{"allowed":[]},"mcpServers":{"a":{"command":"run"}}}"#;
+    assert!(
+        load(&loader(&[]), "c.json", text)
+            .unwrap()
+            .registry
+            .get("a")
+            .unwrap()
+            .is_enabled()
     );
 }
 
@@ -207,7 +220,7 @@ fn the_type_decides_the_transport_and_then_the_path() {
         (json!({ "url": "https://h.example/mcp?via=/sse" }), "http"),
         (json!({ "url": "http://sse" }), "http"),
         (
-            json!({ "type": "stdio", "command": "run", "url": "https://h.example" }),
+            json!({ "type": " Stdio ", "command": "run", "url": "https://h.example" }),
             "stdio",
         ),
     ] {
@@ -250,6 +263,7 @@ fn servers_are_found_under_any_clients_key_and_nowhere_else() {
         (r#"{"mcpServers":null}"#, &[]),
         (" // nothing yet\n", &[]),
         ("", &[]),
+        ("// remark\r{\"a\":{\"command\":\"x\"}}", &["a"]),
     ] {
         let registry = load(&loader(&[]), "c.json", text)
             .unwrap()
