@@ -1,0 +1,143 @@
+//! A real rmcp client against a wrapped server, with one stop for each of the five crates.
+
+mod fleet;
+
+use std::{fs, path::Path, sync::mpsc};
+
+use anyhow::{Context, Result, ensure};
+use mcp_toolkit::{
+    registry::{Environment, Loader},
+    roots::Roots,
+    schema_mutation::Injection,
+    server::{Call, Toolkit},
+    toolconfig::{Base, Level, Policy},
+};
+use rmcp::{
+    RoleClient, ServiceExt,
+    model::{CallToolRequestParams, CallToolResult},
+    service::RunningService,
+};
+use serde_json::{Value, json};
+
+type Client = RunningService<RoleClient, ()>;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let reports = folder.path().join("reports");
+    fs::create_dir(&reports)?;
+    fs::write(reports.join("march.txt"), "4,120 parcels, 98% on time")?;
+    fs::write(folder.path().join("payroll.txt"), "not for the model")?;
+
+    let (observer, calls) = mpsc::channel();
+    let server = Toolkit::new()
+        .fields()
+        .inject(Injection::all())
+        .policy(Policy::new(Base::All).with_level("global", Level::new().deny(["delete_*"])?))
+        .guard_paths(Roots::new([&reports])?, ["path"])
+        .on_call(move |call| drop(observer.send(call.clone())))
+        .wrap(fleet::Fleet);
+
+    let (client_end, server_end) = tokio::io::duplex(1 << 16);
+    let (_server, client) = tokio::join!(server.serve(server_end), ().serve(client_end));
+    let client = client?;
+
+    println!("A server about delivery vans, wrapped by mcp-toolkit and called by an rmcp client.");
+    smaller_results(&client).await?;
+    intent(&client, &calls).await?;
+    denied_tool(&client).await?;
+    refused_path(&client).await?;
+    hidden_secret(folder.path())
+}
+
+async fn smaller_results(client: &Client) -> Result<()> {
+    println!("\n1. mcp-fields: every tool gains `fields`, and returns only those");
+    let arguments = json!({ "fields": "id,status,battery.charge_percent" });
+    let whole = call(client, "list_vans", json!({})).await?;
+    let pruned = call(client, "list_vans", arguments.clone()).await?;
+    let (before, after) = (
+        json!(whole).to_string().len(),
+        json!(pruned).to_string().len(),
+    );
+    let page = pruned.structured_content.context("no structured content")?;
+    println!("   list_vans {{}}\n     {before} bytes");
+    println!(
+        "   list_vans {arguments}\n     {after} bytes, {}% less",
+        100 - 100 * after / before
+    );
+    println!("     first row: {}", page["vans"][0]);
+    show(client, "list_vans", json!({ "fields": "staus" })).await?;
+    Ok(())
+}
+
+async fn intent(client: &Client, calls: &mpsc::Receiver<Call>) -> Result<()> {
+    println!(
+        "\n2. mcp-schema-mutation: the model says why it calls; you hear it, the tool does not"
+    );
+    let arguments = json!({ "context": "Find a van for an urgent parcel", "llm_model": "demo-1" });
+    println!("   list_vans {arguments}");
+    call(client, "list_vans", arguments).await?;
+    let heard = calls.try_iter().last().context("no call was observed")?;
+    println!("     intent:       {}", heard.intent.context("no intent")?);
+    println!("     model:        {}", heard.model.context("no model")?);
+    println!(
+        "     conversation: {}",
+        heard.conversation_id.context("no conversation")?
+    );
+    Ok(())
+}
+
+async fn denied_tool(client: &Client) -> Result<()> {
+    println!("\n3. mcp-toolconfig: the policy denies `delete_*`, so `delete_van` is gone");
+    let tools = client.list_all_tools().await?;
+    let names: Vec<&str> = tools.iter().map(|tool| tool.name.as_ref()).collect();
+    println!("   tools/list\n     {}", names.join(", "));
+    let arguments = json!({ "id": "van-001" });
+    let error = call(client, "delete_van", arguments.clone())
+        .await
+        .err()
+        .context("the tool ran")?;
+    println!("   delete_van {arguments}\n     {error}");
+    Ok(())
+}
+
+async fn refused_path(client: &Client) -> Result<()> {
+    println!("\n4. mcp-roots: paths stay inside the reports folder");
+    show(client, "read_report", json!({ "path": "march.txt" })).await?;
+    let escape = show(client, "read_report", json!({ "path": "../payroll.txt" })).await?;
+    ensure!(escape.is_error == Some(true), "the path got through");
+    Ok(())
+}
+
+fn hidden_secret(folder: &Path) -> Result<()> {
+    println!("\n5. mcp-registry: the servers in a client's config file, with their secrets hidden");
+    let config = json!({ "mcpServers": {
+        "fleet": { "command": "fleet-server", "args": ["--key", "${FLEET_KEY}"], "env": { "REGION": "eu" } },
+        "maps": { "url": "https://maps.example/mcp", "headers": { "Authorization": "Bearer ${FLEET_KEY}" } },
+    }});
+    let file = folder.join("mcp.json");
+    fs::write(&file, config.to_string())?;
+    let environment = Environment::empty().with("FLEET_KEY", "hunter2");
+    println!("   FLEET_KEY is in an argument of `fleet` and a header of `maps`");
+    for entry in &Loader::new(environment).load_strict(file)? {
+        println!("     {entry}");
+    }
+    Ok(())
+}
+
+async fn call(client: &Client, tool: &'static str, arguments: Value) -> Result<CallToolResult> {
+    let request =
+        CallToolRequestParams::new(tool).with_arguments(serde_json::from_value(arguments)?);
+    Ok(client.call_tool(request).await?)
+}
+
+/// Calls a tool, and prints the call and the first text of its result.
+async fn show(client: &Client, tool: &'static str, arguments: Value) -> Result<CallToolResult> {
+    println!("   {tool} {arguments}");
+    let result = call(client, tool, arguments).await?;
+    let block = result.content.first().and_then(|block| block.as_text());
+    for line in block.context("no text")?.text.lines() {
+        println!("     {line}");
+    }
+    Ok(result)
+}
