@@ -127,6 +127,7 @@ fn owned(node: &Node<'_>) -> Node<'static> {
 }
 
 #[derive(Deserialize)]
+#[serde(transparent)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 type Members<'a> = Vec<(Cow<'a, str>, Part<'a>)>;
