@@ -1,0 +1,87 @@
+use std::{
+    fs,
+    io::{self, IsTerminal, Read},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, anyhow};
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use mcp_fields::{Selection, Shape};
+
+use super::Outcome;
+use crate::output::{self, messages, text};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-toolkit prune --fields number,title,user.login issues.json
+  kubectl get pods -o json | mcp-toolkit prune --fields items.metadata.name,items.status.phase
+  mcp-toolkit prune --fields 'events.*.name' --shape record catalog.json";
+
+/// Keep only the named fields of a JSON document, or of each line of JSON Lines
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Prune {
+    /// Comma-separated names; a dot steps into an object or through arrays, and * is every key
+    #[arg(long, value_name = "LIST", required = true)]
+    fields: Vec<String>,
+
+    /// Where names apply: at the root (record), in the rows of its arrays (collection), or
+    /// wherever they are found (auto)
+    #[arg(long, default_value = "auto", value_parser = shape())]
+    shape: Shape,
+
+    /// The file to read [default: stdin, as is -]
+    file: Option<PathBuf>,
+}
+
+fn shape() -> impl TypedValueParser<Value = Shape> {
+    PossibleValuesParser::new(["auto", "record", "collection"])
+        .try_map(|name| name.parse::<Shape>())
+}
+
+impl Prune {
+    pub fn run(self) -> Result<Outcome> {
+        let lists = self.fields.iter().map(|list| list.parse());
+        let lists: Vec<Selection> = lists.collect::<Result<_, _>>()?;
+        let selection = Selection::from_names(lists.iter().flat_map(Selection::names))?;
+
+        let file = self.file.as_deref().filter(|file| *file != "-");
+        let source = file.unwrap_or(Path::new("stdin")).display();
+        let bytes = read(file).map_err(|error| anyhow!("{source}: cannot be read: {error}"))?;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        // Given the original, the pruner says where it is malformed.
+        let json = if is_malformed {
+            &bytes
+        } else {
+            text.as_bytes()
+        };
+        let pruned = selection.prune_json_lines(json, self.shape);
+        let pruned = pruned.map_err(|error| anyhow!("{source}: {error}"))?;
+
+        let report = pruned.report().clone();
+        if io::stdout().is_terminal() {
+            output::bytes(text::inert_json(&pruned.into_string()).as_bytes())?;
+        } else {
+            output::bytes(pruned.as_bytes())?;
+        }
+        if !report.all_matched() {
+            messages::warning(report);
+        }
+        Ok(Outcome::Clean)
+    }
+}
+
+fn read(file: Option<&Path>) -> io::Result<Vec<u8>> {
+    if let Some(file) = file {
+        return fs::read(file);
+    }
+    if io::stdin().is_terminal() {
+        messages::note("reading JSON from the keyboard; name a FILE, or pipe one in");
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
