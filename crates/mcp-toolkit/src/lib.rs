@@ -1,4 +1,5 @@
-//! Building blocks for Model Context Protocol servers and agents.
+// The guide's samples use every feature.
+#![cfg_attr(any(not(doctest), feature = "full"), doc = include_str!("../README.md"))]
 
 #[cfg(feature = "fields")]
 #[doc(inline)]
