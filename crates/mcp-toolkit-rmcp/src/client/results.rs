@@ -1,0 +1,125 @@
+//! Tool results between their bytes and rmcp's types.
+
+use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, InputRequiredResult};
+
+use super::{
+    Failure,
+    wire::{Json, Object, era},
+};
+use crate::server::relay::Relay;
+
+fn blocks_of(result: &Object) -> Result<Vec<Json>, Failure> {
+    match result.get("content").filter(|content| !content.is_null()) {
+        Some(content) => content
+            .items()
+            .ok_or_else(|| Failure::bad_reply("`content` is not an array")),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// A block that rmcp has no type for becomes whatever `unknown` makes of it.
+fn decode_with(
+    result: &Object,
+    unknown: impl Fn(&Json) -> ContentBlock,
+) -> Result<CallToolResult, Failure> {
+    let blocks = blocks_of(result)?
+        .iter()
+        .map(|block| block.decode().unwrap_or_else(|_| unknown(block)))
+        .collect();
+    let mut decoded = CallToolResult::success(blocks);
+    let output = result
+        .get("structuredContent")
+        .filter(|output| !output.is_null());
+    decoded.structured_content = output
+        .map(Json::decode)
+        .transpose()
+        .map_err(Failure::bad_reply)?;
+    decoded.is_error = result.read("isError");
+    decoded.meta = result.read("_meta");
+    Ok(decoded)
+}
+
+/// Loses nothing: a block of an unknown type is kept as text.
+pub(crate) fn decode(result: &Object) -> Result<CallToolResult, Failure> {
+    decode_with(result, |block| {
+        ContentBlock::text(String::from_utf8_lossy(block.as_bytes()))
+    })
+}
+
+/// What the toolbox returns to whatever wraps it. With a relay, the real result is left there.
+pub(crate) fn respond(
+    mut result: Object,
+    relay: Option<&Relay>,
+    is_legacy_caller: bool,
+) -> Result<CallToolResponse, Failure> {
+    let kind = result.read::<String>("resultType");
+    let response = match (kind.as_deref(), relay) {
+        (Some("task"), _) => CallToolResponse::Task(result.decode().map_err(Failure::bad_reply)?),
+        (Some("input_required"), None) => {
+            CallToolResponse::InputRequired(result.decode().map_err(Failure::bad_reply)?)
+        }
+        (Some("input_required"), Some(_)) => InputRequiredResult::from_request_state("").into(),
+        (_, None) => decode(&result)?.into(),
+        (_, Some(relay)) if relay.expects_edits() && result.get("task").is_none() => {
+            if is_legacy_caller {
+                // Otherwise rmcp does this after the wrapper, and the blocks no longer line up.
+                era::move_non_object_output_to_text(&mut result);
+            }
+            let decoded = decode_with(&result, |_| ContentBlock::image("", ""))?;
+            relay.keep_for_merging(result);
+            return Ok(decoded.into());
+        }
+        (_, Some(_)) => {
+            if result
+                .get("content")
+                .is_some_and(|content| !content.is_null() && !content.as_bytes().starts_with(b"["))
+            {
+                return Err(Failure::bad_reply("`content` is not an array"));
+            }
+            let mut stand_in = CallToolResult::default();
+            stand_in.is_error = result.read("isError");
+            stand_in.into()
+        }
+    };
+    if let Some(relay) = relay {
+        relay.keep_undecoded(result);
+    }
+    Ok(response)
+}
+
+/// Adds the wrapper's own questions to the server's.
+pub(crate) fn merge_questions(mut original: Object, added: &InputRequiredResult) -> Object {
+    if let Some(added) = &added.input_requests {
+        let questions = original
+            .get("inputRequests")
+            .and_then(Json::members)
+            .unwrap_or_default();
+        let questions = added.iter().fold(questions, |questions, (key, question)| {
+            questions.with(key, question)
+        });
+        original.set("inputRequests", questions.to_json());
+    }
+    original
+}
+
+/// Carries the wrapper's edits over to the server's own result, which keeps all that rmcp would drop.
+pub(crate) fn merge(mut original: Object, edited: &CallToolResult) -> Object {
+    let mut old_blocks = blocks_of(&original).unwrap_or_default().into_iter();
+    let blocks = edited
+        .content
+        .iter()
+        .map(|new| match (old_blocks.next(), new.as_text()) {
+            (Some(old), Some(new)) => old
+                .members()
+                .unwrap_or_default()
+                .with("text", &new.text)
+                .to_json(),
+            (Some(old), None) => old,
+            (None, _) => Json::of(new),
+        });
+    original.set("content", Json::array(blocks));
+    match &edited.structured_content {
+        Some(output) => original.with("structuredContent", output),
+        None => original,
+    }
+}

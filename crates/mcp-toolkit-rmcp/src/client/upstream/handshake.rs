@@ -1,0 +1,137 @@
+//! Finds out which era a server speaks, trying first the one its client speaks.
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use rmcp::model::{Implementation, InitializeRequestParams, InitializeResult, ProtocolVersion};
+use tokio::time::{sleep, timeout};
+
+use super::{
+    connection::{Connection, Owner, Pending},
+    session::{MODERN, Session, client_context},
+};
+use crate::client::{
+    Failure,
+    wire::{
+        Object,
+        era::{self, Era},
+    },
+};
+
+/// How long a server that has answered a ping may take to answer the probe sent before it.
+const AFTER_PING: Duration = Duration::from_millis(300);
+/// How long a server may answer nothing at all before it is sent `initialize` as well.
+const SILENCE: Duration = Duration::from_secs(3);
+
+pub(super) struct Handshake<'a> {
+    pub connection: &'a Arc<Connection>,
+    pub client: &'a InitializeRequestParams,
+    /// On stdio an unknown request may go unanswered. Over HTTP something always comes back.
+    pub may_be_ignored: bool,
+}
+
+impl Handshake<'_> {
+    pub async fn run(&self, first: Era) -> Result<Session, Failure> {
+        let mut probe = pin!(self.discover());
+        let mut probed = None;
+        if first == Era::Modern {
+            probed = tokio::select! {
+                biased;
+                outcome = &mut probe => Some(outcome),
+                () = self.probe_seems_ignored() => None,
+            };
+        }
+        let probe_failure = match probed {
+            Some(Ok(info)) => return Ok(self.session(info)),
+            Some(Err(failure)) => Some(failure),
+            None => None,
+        };
+        let failure = match self.initialize().await {
+            Ok(info) => {
+                let session = self.session(info);
+                session.notify("notifications/initialized", Object::default());
+                return Ok(session);
+            }
+            Err(failure) => failure,
+        };
+        let is_refusal = matches!(
+            failure,
+            Failure::Refused(_)
+                | Failure::Http {
+                    status: Some(400 | 404 | 405),
+                    ..
+                }
+        );
+        if probe_failure.is_none()
+            && is_refusal
+            && let Ok(Ok(info)) = timeout(SILENCE, probe).await
+        {
+            return Ok(self.session(info));
+        }
+        Err(failure)
+    }
+
+    fn session(&self, info: InitializeResult) -> Session {
+        Session::new(self.connection.clone(), info, self.client)
+    }
+
+    fn send(&self, method: &str, params: Object) -> Pending {
+        self.connection
+            .request(method, params, Vec::new(), Owner::Toolbox)
+    }
+
+    /// A ping tells a server that is ignoring the probe from one that is still starting.
+    async fn probe_seems_ignored(&self) {
+        if !self.may_be_ignored {
+            return std::future::pending().await;
+        }
+        if timeout(SILENCE, self.send("ping", Object::default()).reply())
+            .await
+            .is_ok()
+        {
+            sleep(AFTER_PING).await;
+        }
+    }
+
+    async fn discover(&self) -> Result<InitializeResult, Failure> {
+        let mut params = Object::default();
+        params.set_meta(&client_context(self.client));
+        let result = self.send("server/discover", params).reply().await?;
+        if !result
+            .read::<Vec<ProtocolVersion>>("supportedVersions")
+            .is_some_and(|versions| versions.contains(&MODERN))
+        {
+            return Err(Failure::bad_reply(format!(
+                "it does not offer protocol {MODERN}"
+            )));
+        }
+        Ok(describe(&result, MODERN))
+    }
+
+    async fn initialize(&self) -> Result<InitializeResult, Failure> {
+        let mut params = Object::of(self.client);
+        if !self.client.protocol_version.has_initialize() {
+            params = params.with("protocolVersion", &ProtocolVersion::LATEST_WITH_INITIALIZE);
+        }
+        let result = self.send("initialize", params).reply().await?;
+        let version = result.read("protocolVersion");
+        let version = version.ok_or_else(|| {
+            Failure::bad_reply("its answer to `initialize` has no `protocolVersion`")
+        })?;
+        Ok(describe(&result, version))
+    }
+}
+
+/// Reads what can be read, since a blemish in a server's name should not cost its tools.
+fn describe(result: &Object, version: ProtocolVersion) -> InitializeResult {
+    let mut meta = result.meta();
+    let mut info = InitializeResult::new(result.read("capabilities").unwrap_or_default());
+    info.protocol_version = version;
+    info.instructions = result.read("instructions");
+    info.server_info = result
+        .read("serverInfo")
+        .or_else(|| meta.read(era::SERVER_INFO))
+        .unwrap_or_else(|| Implementation::new("unnamed", ""));
+    meta.remove(era::SERVER_INFO);
+    info.meta = meta.decode().ok().filter(|_| !meta.is_empty());
+    info
+}

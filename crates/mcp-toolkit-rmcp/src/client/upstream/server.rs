@@ -1,0 +1,231 @@
+//! One server as its callers see it. Its supervisor is the only writer of its state.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use mcp_registry::Entry;
+use rmcp::model::InitializeResult;
+use tokio::{
+    sync::{Notify, watch},
+    time::{Instant, timeout_at},
+};
+
+use super::Session;
+use crate::client::{
+    Failure, ServerReport, Status, ToolReport,
+    catalog::{Catalog, Exposure},
+    text::Redactor,
+};
+
+/// How long a listing waits for a fresh answer before it uses the one it has.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// How long a list is taken for current, if no call has been made since.
+const FRESH: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Timeouts {
+    pub startup: Duration,
+    pub call: Duration,
+}
+
+#[derive(Clone)]
+pub(super) enum Phase {
+    Starting,
+    Ready(Arc<Session>),
+    Failed {
+        failure: Failure,
+        retry_at: Instant,
+    },
+    /// Never started, or stopped for good.
+    Off(Status),
+}
+
+pub(super) struct State {
+    pub phase: Phase,
+    /// How many times it has been started.
+    pub starts: u64,
+    /// The last tools it listed. They outlast a crash, so that a call can bring it back.
+    pub catalog: Arc<Catalog>,
+    pub info: Option<Arc<InitializeResult>>,
+    /// How many of the session's announcements of changed tools the catalog reflects.
+    pub changes_seen: u64,
+    pub listed_at: Instant,
+    pub listing_since: Option<Instant>,
+}
+
+impl State {
+    fn is_stale(&self) -> bool {
+        matches!(&self.phase, Phase::Ready(session) if *session.connection.tool_changes.borrow() > self.changes_seen)
+    }
+}
+
+pub(crate) struct Server {
+    pub entry: Entry,
+    pub exposure: Exposure,
+    pub timeouts: Timeouts,
+    pub(super) redactor: Redactor,
+    pub(super) state: watch::Sender<State>,
+    /// Asks the supervisor to restart the server if it is down.
+    pub(super) wanted: Notify,
+    pub(super) relist: Notify,
+    pub(super) called_since_listing: AtomicBool,
+    /// Whether it has answered a caller since it was last started.
+    pub(super) has_served: AtomicBool,
+}
+
+impl Server {
+    pub fn new(entry: Entry, exposure: Exposure, defaults: Timeouts, off: Option<Status>) -> Self {
+        // Beyond this, adding a time-out to the clock could overflow.
+        let bounded = |timeout: Duration| timeout.min(Duration::from_secs(u32::MAX.into()));
+        Self {
+            timeouts: Timeouts {
+                startup: bounded(entry.startup_timeout().unwrap_or(defaults.startup)),
+                call: bounded(entry.call_timeout().unwrap_or(defaults.call)),
+            },
+            redactor: Redactor::new(&entry),
+            state: watch::Sender::new(State {
+                phase: off.map_or(Phase::Starting, Phase::Off),
+                starts: 0,
+                catalog: Arc::default(),
+                info: None,
+                changes_seen: 0,
+                listed_at: Instant::now(),
+                listing_since: None,
+            }),
+            wanted: Notify::new(),
+            relist: Notify::new(),
+            called_since_listing: AtomicBool::new(false),
+            has_served: AtomicBool::new(false),
+            entry,
+            exposure,
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        self.entry.id()
+    }
+
+    pub fn catalog(&self) -> Arc<Catalog> {
+        self.state.borrow().catalog.clone()
+    }
+
+    pub fn info(&self) -> Option<Arc<InitializeResult>> {
+        self.state.borrow().info.clone()
+    }
+
+    /// The tool, and whether the server has announced a change since it was listed.
+    pub fn tool(&self, exposed: &str) -> Option<(Arc<ToolReport>, bool)> {
+        let state = self.state.borrow();
+        Some((state.catalog.get(exposed)?.clone(), state.is_stale()))
+    }
+
+    /// The session, if the server is running now.
+    pub fn session(&self) -> Option<Arc<Session>> {
+        match &self.state.borrow().phase {
+            Phase::Ready(session) => Some(session.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        match &self.state.borrow().phase {
+            Phase::Starting => Status::Starting,
+            Phase::Ready(_) => Status::Ready,
+            Phase::Failed { failure, .. } => Status::Failed(failure.clone()),
+            Phase::Off(status) => status.clone(),
+        }
+    }
+
+    pub fn report(&self, is_lone: bool) -> ServerReport {
+        ServerReport::new(self, is_lone)
+    }
+
+    pub fn note_served(&self) {
+        self.has_served.store(true, Ordering::Relaxed);
+        self.called_since_listing.store(true, Ordering::Relaxed);
+    }
+
+    /// Waits until the first attempt to start it has ended, either way.
+    pub async fn settled(&self) {
+        let _ = self
+            .state
+            .subscribe()
+            .wait_for(|state| state.starts > 1 || !matches!(state.phase, Phase::Starting))
+            .await;
+    }
+
+    /// A live session whose tools are known, restarting the server if need be.
+    pub async fn ready(&self) -> Result<Arc<Session>, Failure> {
+        let mut states = self.state.subscribe();
+        // What was true on arrival, so that a restless server cannot keep a caller waiting.
+        let (mut awaited_start, mut awaited_change) = (None, None);
+        loop {
+            {
+                let state = states.borrow_and_update();
+                match &state.phase {
+                    Phase::Ready(session) if !session.connection.is_closed() => {
+                        let announced = (state.starts, *session.connection.tool_changes.borrow());
+                        if (state.starts, state.changes_seen)
+                            >= *awaited_change.get_or_insert(announced)
+                        {
+                            return Ok(session.clone());
+                        }
+                        if state.listing_since.is_none() {
+                            self.relist.notify_one();
+                        }
+                    }
+                    Phase::Ready(_) => {}
+                    Phase::Starting => awaited_start = awaited_start.or(Some(state.starts)),
+                    Phase::Failed { failure, .. }
+                        if awaited_start.is_some_and(|start| state.starts >= start) =>
+                    {
+                        return Err(failure.clone());
+                    }
+                    Phase::Failed { failure, retry_at } => {
+                        let wait = retry_at.saturating_duration_since(Instant::now());
+                        if !wait.is_zero() {
+                            return Err(Failure::BackingOff {
+                                last: Box::new(failure.clone()),
+                                wait,
+                            });
+                        }
+                        awaited_start = Some(state.starts + 1);
+                        self.wanted.notify_one();
+                    }
+                    Phase::Off(_) => return Err(Failure::Stopped),
+                }
+            }
+            let _ = states.changed().await;
+        }
+    }
+
+    /// Brings the catalog up to date, as far as that can be done in a moment.
+    pub async fn refresh(&self) {
+        let mut states = self.state.subscribe();
+        let now = Instant::now();
+        let deadline = {
+            let state = states.borrow();
+            let is_fresh =
+                now < state.listed_at + FRESH && !self.called_since_listing.load(Ordering::Relaxed);
+            match &state.phase {
+                Phase::Ready(_) if state.is_stale() || !is_fresh => self.relist.notify_one(),
+                // With no tool to call, being listed is the only use that can bring it back.
+                Phase::Failed { retry_at, .. }
+                    if state.catalog.tools().is_empty() && now >= *retry_at =>
+                {
+                    return self.wanted.notify_one();
+                }
+                _ => return,
+            }
+            state.listing_since.unwrap_or(now) + PATIENCE
+        };
+        let is_done =
+            |state: &State| state.listed_at >= now || !matches!(state.phase, Phase::Ready(_));
+        let _ = timeout_at(deadline, states.wait_for(is_done)).await;
+    }
+}

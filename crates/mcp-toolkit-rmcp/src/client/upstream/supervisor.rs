@@ -1,0 +1,333 @@
+//! Starts a server, follows its tools, and starts it again when it is wanted after a failure.
+
+use std::{
+    convert::Infallible,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
+
+use futures_util::FutureExt;
+use mcp_registry::{Environment, Transport};
+use serde_json::json;
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep, timeout, timeout_at},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{
+    Event, Server, Session,
+    connection::Connection,
+    handshake::Handshake,
+    http, listing, process,
+    server::{Phase, State},
+};
+use crate::client::{
+    Failure, Status,
+    hub::Hub,
+    recursion,
+    wire::{Json, Object, era::Era},
+};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// The wait for a server to confirm a subscription.
+const CONFIRMATION: Duration = Duration::from_secs(1);
+
+/// No pause after the first of a run of failures, then one that doubles.
+fn pause(failures: u32) -> Duration {
+    failures.checked_sub(2).map_or(Duration::ZERO, |doublings| {
+        (FIRST_PAUSE * (1 << doublings.min(8))).min(LONGEST_PAUSE)
+    })
+}
+
+pub(crate) async fn supervise(server: Arc<Server>, hub: Arc<Hub>) {
+    let mut supervisor = Supervisor {
+        server: &server,
+        hub: &hub,
+        link: None,
+    };
+    tokio::select! {
+        biased;
+        () = hub.stop.cancelled() => {}
+        never = supervisor.keep_running() => match never {},
+    }
+    supervisor.enter(Phase::Off(Status::Stopped));
+    supervisor.disconnect().await;
+}
+
+struct Link {
+    connection: Arc<Connection>,
+    transport: AbortOnDropHandle<()>,
+    _unrouted: AbortOnDropHandle<()>,
+}
+
+struct Supervisor<'a> {
+    server: &'a Arc<Server>,
+    hub: &'a Arc<Hub>,
+    link: Option<Link>,
+}
+
+impl Supervisor<'_> {
+    async fn keep_running(&mut self) -> Infallible {
+        let server = self.server;
+        let mut failures = 0;
+        loop {
+            server.state.send_modify(|state| {
+                state.starts += 1;
+                state.phase = Phase::Starting;
+            });
+            self.hub.report(server);
+            let began = Instant::now();
+            let after = server.timeouts.startup;
+            let failure = match timeout(after, self.start()).await {
+                Ok(Ok(session)) => {
+                    let failure = tokio::select! {
+                        failure = session.connection.closed() => failure,
+                        never = self.follow_tools(&session) => match never {},
+                    };
+                    if server.has_served.swap(false, Ordering::Relaxed)
+                        || began.elapsed() > LONGEST_PAUSE
+                    {
+                        failures = 0;
+                    }
+                    failure
+                }
+                Ok(Err(Failure::Refused(mut error))) => {
+                    // The toolbox asked, so this is no answer to pass on to a caller.
+                    error.message = server.redactor.redact(&error.message).into();
+                    Failure::launch(format!("it {}", Failure::Refused(error)))
+                }
+                Ok(Err(failure)) => failure,
+                Err(_) => Failure::StartTimeout { after },
+            };
+            failures += 1;
+            tracing::warn!("{}", failure.clone().of(server.id()));
+            // Wishes from before this failure are answered by it.
+            server.wanted.notified().now_or_never();
+            self.enter(Phase::Failed {
+                failure,
+                retry_at: Instant::now() + pause(failures),
+            });
+            self.disconnect().await;
+            server.wanted.notified().await;
+        }
+    }
+
+    fn enter(&self, phase: Phase) {
+        self.server.state.send_modify(|state| state.phase = phase);
+        self.hub.report(self.server);
+    }
+
+    async fn start(&mut self) -> Result<Arc<Session>, Failure> {
+        let first = Era::of(&self.hub.client.protocol_version);
+        let session = match self.connect(first).await {
+            // Some legacy servers exit on a request that they do not know.
+            Err(Failure::Exited { .. }) if first == Era::Modern => {
+                self.disconnect().await;
+                self.connect(Era::Legacy).await
+            }
+            outcome => outcome,
+        };
+        let session = Arc::new(session?);
+        self.subscribe(&session).await;
+        let changes = *session.connection.tool_changes.borrow();
+        let tools = listing::list_tools(&session).await?;
+        let was_listed = self.server.state.borrow().starts > 1 || self.hub.has_listed();
+        if self.publish(tools, changes, |state| {
+            state.info = Some(Arc::new(session.info.clone()));
+            state.phase = Phase::Ready(session.clone());
+        }) && was_listed
+        {
+            self.hub.announce_tools();
+        }
+        self.hub.report(self.server);
+        Ok(session)
+    }
+
+    async fn connect(&mut self, first: Era) -> Result<Session, Failure> {
+        let (connection, outgoing, unrouted) = Connection::new();
+        let entry = &self.server.entry;
+        let transport = match entry.transport() {
+            Transport::Stdio(stdio) => {
+                let mut command = entry
+                    .command_with_secrets(&Environment::current())
+                    .map_err(Failure::launch)?;
+                command.env(recursion::VARIABLE, &self.hub.lineage);
+                let running = process::spawn(
+                    command,
+                    entry.id(),
+                    &self.server.redactor,
+                    connection.clone(),
+                    outgoing,
+                );
+                tokio::spawn(running.map_err(|error| match stdio.cwd() {
+                    Some(folder) if !folder.is_dir() => {
+                        Failure::launch("its working directory does not exist")
+                    }
+                    _ => Failure::launch(format!("{:?}: {error}", stdio.program())),
+                })?)
+            }
+            Transport::Http(remote) => {
+                tokio::spawn(http::open(remote, connection.clone(), outgoing)?)
+            }
+            Transport::Sse(_) => return Err(Failure::LegacySse),
+            other => {
+                return Err(Failure::launch(format!(
+                    "its transport, {}, is not supported",
+                    other.kind()
+                )));
+            }
+        };
+        self.link = Some(Link {
+            connection: connection.clone(),
+            transport: AbortOnDropHandle::new(transport),
+            _unrouted: AbortOnDropHandle::new(tokio::spawn(pass_on(unrouted, self.hub.clone()))),
+        });
+        let may_be_ignored = matches!(entry.transport(), Transport::Stdio(_));
+        Handshake {
+            connection: &connection,
+            client: &self.hub.client,
+            may_be_ignored,
+        }
+        .run(first)
+        .await
+    }
+
+    async fn disconnect(&mut self) {
+        if let Some(link) = &mut self.link {
+            link.connection.close(Failure::Stopped);
+            let _ = (&mut link.transport).await;
+        }
+        self.link = None;
+    }
+
+    /// Asks for what a legacy server sends unasked, and for what clients asked of an earlier session.
+    async fn subscribe(&self, session: &Arc<Session>) {
+        let deadline = Instant::now() + CONFIRMATION;
+        if session.era == Era::Modern {
+            let (confirm, confirmed) = tokio::sync::oneshot::channel();
+            tokio::spawn(listen_for_list_changes(session.clone(), confirm));
+            let _ = timeout_at(deadline, confirmed).await;
+        } else if let Some(level) = self.hub.audience.log_level() {
+            let _ = timeout_at(
+                deadline,
+                session.request("logging/setLevel", Object::default().with("level", &level)),
+            )
+            .await;
+        }
+        let uris = self.hub.audience.watched();
+        let watches = futures_util::future::join_all(uris.iter().map(|uri| session.watch(uri)));
+        let _ = timeout(CONFIRMATION, watches).await;
+    }
+
+    async fn follow_tools(&self, session: &Session) -> Infallible {
+        let server = self.server;
+        let mut announcements = session.connection.tool_changes.subscribe();
+        let mut false_alarms = 0;
+        loop {
+            let seen = server.state.borrow().changes_seen;
+            let announced = async {
+                let _ = announcements.wait_for(|&count| count > seen).await;
+                // Some servers announce a change whenever they are listed.
+                sleep(pause(false_alarms)).await;
+            };
+            tokio::select! {
+                () = announced => {}
+                () = server.relist.notified() => {}
+            }
+            let changes = *announcements.borrow();
+            server.called_since_listing.store(false, Ordering::Relaxed);
+            server
+                .state
+                .send_modify(|state| state.listing_since = Some(Instant::now()));
+            let after = server.timeouts.call;
+            let listed = timeout(after, listing::list_tools(session))
+                .await
+                .unwrap_or(Err(Failure::Timeout { after }));
+            let tools = match listed {
+                Ok(tools) => tools,
+                Err(_) if session.connection.is_closed() => return std::future::pending().await,
+                Err(failure) => {
+                    tracing::warn!("cannot list tools: {}", failure.of(server.id()));
+                    // After an announcement the old definitions are known to be wrong.
+                    if changes > seen {
+                        Vec::new()
+                    } else {
+                        server.catalog().definitions()
+                    }
+                }
+            };
+            if self.publish(tools, changes, |_| {}) {
+                false_alarms = 0;
+                self.hub.announce_tools();
+            } else if changes > seen {
+                false_alarms += 1;
+            }
+        }
+    }
+
+    /// Returns whether the tools that clients see have changed.
+    fn publish(&self, tools: Vec<Json>, changes_seen: u64, also: impl FnOnce(&mut State)) -> bool {
+        let old = self.server.catalog();
+        let new = self.server.exposure.catalog(tools, &old);
+        let differs = !new.shows_the_same_as(&old);
+        self.server.state.send_modify(|state| {
+            state.catalog = Arc::new(new);
+            state.changes_seen = changes_seen;
+            state.listed_at = state.listing_since.take().unwrap_or_else(Instant::now);
+            also(state);
+        });
+        differs
+    }
+}
+
+async fn pass_on(mut unrouted: mpsc::Receiver<Event>, hub: Arc<Hub>) {
+    while let Some(event) = unrouted.recv().await {
+        match event {
+            Event::Notification { method, params } => hub.pass_on(method, params).await,
+            Event::Question(question) => drop(tokio::spawn(hub.clone().answer(question, None))),
+            Event::Reply(_) => {}
+        }
+    }
+}
+
+/// Keeps a modern server's stream of list changes open for as long as the session lasts.
+async fn listen_for_list_changes(session: Arc<Session>, confirm: tokio::sync::oneshot::Sender<()>) {
+    let offers = &session.info.capabilities;
+    let [tools, prompts, resources] = [
+        offers.tools.as_ref().and_then(|tools| tools.list_changed),
+        offers
+            .prompts
+            .as_ref()
+            .and_then(|prompts| prompts.list_changed),
+        offers
+            .resources
+            .as_ref()
+            .and_then(|resources| resources.list_changed),
+    ]
+    .map(Option::unwrap_or_default);
+    let filter = json!({ "toolsListChanged": tools, "promptsListChanged": prompts, "resourcesListChanged": resources });
+    let mut confirm = Some(confirm);
+    let mut attempts = 2;
+    while (tools || prompts || resources) && !session.connection.is_closed() {
+        let stream = session.listen(Json::of(&filter)).await;
+        let is_first = confirm.take().is_some();
+        match stream {
+            Ok(mut stream) => {
+                if !is_first {
+                    // Whatever was announced during the gap is lost.
+                    session
+                        .connection
+                        .tool_changes
+                        .send_modify(|count| *count += 1);
+                }
+                let _ = stream.reply().await;
+            }
+            Err(Failure::Refused(_)) => return,
+            Err(_) => {}
+        }
+        attempts += 1;
+        let _ = timeout(pause(attempts), session.connection.closed()).await;
+    }
+}

@@ -1,0 +1,161 @@
+use bytes::Bytes;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::scanner::Scanner;
+
+/// The text of one valid JSON value, with no line break in it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Json(pub(super) Bytes);
+
+impl Json {
+    pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
+        let text = serde_json::to_vec(value).expect("protocol types have string keys");
+        Self(text.into())
+    }
+
+    pub fn array(items: impl IntoIterator<Item = Self>) -> Self {
+        let items: Vec<Bytes> = items.into_iter().map(|item| item.0).collect();
+        Self([b"[", items.join(&b',').as_slice(), b"]"].concat().into())
+    }
+
+    /// A copy that does not keep the buffer it was read from alive.
+    pub fn detached(&self) -> Self {
+        Self(Bytes::copy_from_slice(&self.0))
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.as_bytes() == b"null"
+    }
+
+    pub fn is_object(&self) -> bool {
+        self.0.starts_with(b"{")
+    }
+
+    pub fn decode<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_slice(&self.0)
+    }
+
+    pub fn members(&self) -> Option<Object> {
+        Scanner::new(&self.0).object()
+    }
+
+    pub fn items(&self) -> Option<Vec<Self>> {
+        Scanner::new(&self.0).array()
+    }
+}
+
+/// An object's members in order, with their values left as text.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Object(pub(super) Vec<(String, Json)>);
+
+impl Object {
+    /// The members of a value that serializes as an object; none for any other value.
+    pub fn of(value: &impl Serialize) -> Self {
+        Json::of(value).members().unwrap_or_default()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Json)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// Of a repeated key the last counts, as in every common parser.
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        let (_, value) = self.0.iter().rfind(|(name, _)| name == key)?;
+        Some(value)
+    }
+
+    /// The member, if it is there and is a `T`.
+    pub fn read<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        self.get(key)?.decode().ok()
+    }
+
+    pub fn has_text(&self, key: &str, text: &str) -> bool {
+        self.read::<String>(key).is_some_and(|found| found == text)
+    }
+
+    /// The members of the `_meta` member.
+    pub fn meta(&self) -> Self {
+        self.get("_meta")
+            .and_then(Json::members)
+            .unwrap_or_default()
+    }
+
+    pub fn set_meta(&mut self, meta: &Self) {
+        if meta.is_empty() {
+            self.remove("_meta");
+        } else {
+            self.set("_meta", meta.to_json());
+        }
+    }
+
+    pub fn set(&mut self, key: &str, value: Json) {
+        match self.0.iter_mut().rfind(|(name, _)| name == key) {
+            Some((_, old)) => *old = value,
+            None => self.0.push((key.to_owned(), value)),
+        }
+    }
+
+    pub fn set_default(&mut self, key: &str, value: &(impl Serialize + ?Sized)) {
+        if self.get(key).is_none() {
+            self.set(key, Json::of(value));
+        }
+    }
+
+    pub fn with(mut self, key: &str, value: &(impl Serialize + ?Sized)) -> Self {
+        self.set(key, Json::of(value));
+        self
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.retain(|name| name != key);
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.0.retain(|(name, _)| keep(name));
+    }
+
+    pub fn decode<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        self.to_json().decode()
+    }
+
+    /// The length of the object's text, short by any escapes in its keys.
+    pub fn size(&self) -> usize {
+        let members = self
+            .iter()
+            .map(|(key, value)| key.len() + value.0.len() + r#""":,"#.len());
+        members.sum::<usize>().max(1) + 1
+    }
+
+    pub fn to_json(&self) -> Json {
+        let mut text = Vec::with_capacity(self.size());
+        self.write(&mut text);
+        Json(text.into())
+    }
+
+    pub(super) fn write(&self, text: &mut Vec<u8>) {
+        text.push(b'{');
+        for (index, (key, value)) in self.iter().enumerate() {
+            if index > 0 {
+                text.push(b',');
+            }
+            serde_json::to_writer(&mut *text, key).expect("a vector takes every write");
+            text.push(b':');
+            text.extend_from_slice(&value.0);
+        }
+        text.push(b'}');
+    }
+}
+
+impl FromIterator<(String, Json)> for Object {
+    fn from_iter<I: IntoIterator<Item = (String, Json)>>(members: I) -> Self {
+        Self(members.into_iter().collect())
+    }
+}

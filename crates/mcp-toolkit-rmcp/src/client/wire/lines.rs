@@ -1,0 +1,100 @@
+use std::{io, mem};
+
+use bytes::{Bytes, BytesMut};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    sync::mpsc,
+};
+
+const READ_SIZE: usize = 16 << 10;
+/// A buffer that grew past this is given back after its line.
+const KEPT_SIZE: usize = 4 << 20;
+
+pub(crate) enum Line {
+    /// A line that is not blank, trimmed.
+    Whole(Bytes),
+    /// The beginning of a line over the limit. The rest is skipped.
+    TooLong(Bytes),
+}
+
+pub(crate) struct LineReader<R> {
+    input: R,
+    limit: usize,
+    buffer: BytesMut,
+    /// How much of the buffer is known to hold no line end.
+    searched: usize,
+    skipping: bool,
+}
+
+impl<R: AsyncRead + Unpin> LineReader<R> {
+    pub fn new(input: R, limit: usize) -> Self {
+        Self {
+            input,
+            limit,
+            buffer: BytesMut::new(),
+            searched: 0,
+            skipping: false,
+        }
+    }
+
+    /// The next line, or `None` once the input has ended or failed. Safe to cancel.
+    pub async fn next(&mut self) -> Option<Line> {
+        loop {
+            // A flood of short lines must not starve other tasks.
+            tokio::task::coop::consume_budget().await;
+            let line = if let Some(end) = memchr::memchr(b'\n', &self.buffer[self.searched..]) {
+                self.take(self.searched + end + 1, true)
+            } else if self.buffer.len() > self.limit || (self.skipping && !self.buffer.is_empty()) {
+                self.take(self.buffer.len(), false)
+            } else {
+                self.searched = self.buffer.len();
+                self.buffer.reserve(READ_SIZE);
+                match self.input.read_buf(&mut self.buffer).await {
+                    Ok(1..) => None,
+                    _ if self.buffer.is_empty() => return None,
+                    _ => self.take(self.buffer.len(), true),
+                }
+            };
+            if line.is_some() {
+                return line;
+            }
+        }
+    }
+
+    fn take(&mut self, length: usize, ends_line: bool) -> Option<Line> {
+        let taken = self.buffer.split_to(length).freeze();
+        self.searched = 0;
+        if length > KEPT_SIZE {
+            self.buffer = BytesMut::from(&self.buffer[..]);
+        }
+        let line = taken.slice_ref(taken.trim_ascii());
+        if mem::replace(&mut self.skipping, !ends_line) || line.is_empty() {
+            None
+        } else if !ends_line || line.len() > self.limit {
+            Some(Line::TooLong(line))
+        } else {
+            Some(Line::Whole(line))
+        }
+    }
+}
+
+/// Writes lines in order until there can be no more.
+pub(crate) async fn write_lines(
+    mut output: impl AsyncWrite + Unpin,
+    mut lines: mpsc::UnboundedReceiver<impl Into<Vec<u8>>>,
+) -> io::Result<()> {
+    while let Some(line) = lines.recv().await {
+        output.write_all(&line.into()).await?;
+        output.flush().await?;
+    }
+    Ok(())
+}
+
+/// Lets a large message cross a pipe in one piece, where the system allows that.
+#[cfg(target_os = "linux")]
+pub(crate) fn widen_pipe(pipe: &impl std::os::fd::AsFd) {
+    let _ = nix::fcntl::fcntl(pipe, nix::fcntl::FcntlArg::F_SETPIPE_SZ(1 << 19));
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn widen_pipe<T>(_pipe: &T) {}
