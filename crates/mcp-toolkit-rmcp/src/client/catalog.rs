@@ -80,6 +80,13 @@ impl Exposure {
             .map(|namespace| namespace.prefix.as_str())
     }
 
+    pub fn could_expose(&self, name: &str) -> bool {
+        self.prefix().is_none_or(|prefix| {
+            name.strip_prefix(prefix)
+                .is_some_and(|rest| rest.starts_with("__"))
+        })
+    }
+
     /// Tools that have not changed are taken from `old`, so their schemas keep their identity.
     pub fn catalog(&self, definitions: Vec<Json>, old: &Catalog) -> Catalog {
         let listed = definitions.len();

@@ -16,6 +16,7 @@ use serde::de::IgnoredAny;
 use super::{
     Toolbox,
     caller::{self, Context},
+    gateway::legacy_tasks,
     hub::own_name,
     passthrough::params_with_meta,
     results,
@@ -378,7 +379,16 @@ impl ServerHandler for Toolbox {
     }
 
     async fn get_task(&self, request: GetTaskParams, context: Context) -> Outcome<GetTaskResult> {
-        self.pass("tasks/get", request, context).await
+        let Some(legacy_tasks::Fetch(params)) = context.extensions.get() else {
+            return self.pass("tasks/get", request, context).await;
+        };
+        let result = self
+            .pass_raw("tasks/result", params.clone(), &context)
+            .await?;
+        Ok(legacy_tasks::completed(
+            request.task_id,
+            self.decoded(&result)?,
+        ))
     }
 
     async fn update_task(&self, request: UpdateTaskParams, context: Context) -> Outcome<()> {

@@ -1,9 +1,12 @@
 //! Tool results between their bytes and rmcp's types.
 
-use rmcp::model::{CallToolResponse, CallToolResult, ContentBlock, InputRequiredResult};
+use rmcp::model::{
+    CallToolResponse, CallToolResult, ContentBlock, CreateTaskResult, InputRequiredResult,
+};
 
 use super::{
     Failure,
+    gateway::legacy_tasks,
     wire::{Json, Object, era},
 };
 use crate::server::relay::Relay;
@@ -53,6 +56,7 @@ pub(crate) fn respond(
     is_legacy_caller: bool,
 ) -> Result<CallToolResponse, Failure> {
     let kind = result.read::<String>("resultType");
+    let task = legacy_tasks::created(&result).filter(|_| is_legacy_caller);
     let response = match (kind.as_deref(), relay) {
         (Some("task"), _) => CallToolResponse::Task(result.decode().map_err(Failure::bad_reply)?),
         (Some("input_required"), None) => {
@@ -60,7 +64,10 @@ pub(crate) fn respond(
         }
         (Some("input_required"), Some(_)) => InputRequiredResult::from_request_state("").into(),
         (_, None) => decode(&result)?.into(),
-        (_, Some(relay)) if relay.expects_edits() && result.get("task").is_none() => {
+        (_, Some(relay)) if task.is_some() && relay.params().get("task").is_some() => {
+            CallToolResponse::Task(CreateTaskResult::new(task.unwrap_or_default()))
+        }
+        (_, Some(relay)) if relay.expects_edits() => {
             if is_legacy_caller {
                 // Otherwise rmcp does this after the wrapper, and the blocks no longer line up.
                 era::move_non_object_output_to_text(&mut result);

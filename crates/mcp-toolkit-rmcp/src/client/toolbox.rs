@@ -253,10 +253,22 @@ impl Toolbox {
         let not_found = || Error::ToolNotFound {
             name: name.to_owned(),
         };
-        if self.find(name).is_none_or(|(_, _, is_stale)| is_stale) && context.is_none() {
-            self.refresh().await;
+        let mut found = self.find(name);
+        // Its server may still be starting, or have announced a change.
+        if found.as_ref().is_none_or(|(_, _, is_stale)| *is_stale) {
+            let owners = self
+                .shared
+                .running
+                .iter()
+                .filter(|server| server.exposure.could_expose(name));
+            join_all(owners.map(async |server| {
+                server.settled().await;
+                server.refresh().await;
+            }))
+            .await;
+            found = self.find(name);
         }
-        let (server, checked, _) = self.find(name).ok_or_else(not_found)?;
+        let (server, checked, _) = found.ok_or_else(not_found)?;
         let failed = |failure: Failure| failure.of(server.id());
         let mut route = Route {
             hub: &self.shared.hub,

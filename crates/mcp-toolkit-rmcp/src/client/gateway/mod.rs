@@ -1,5 +1,6 @@
 //! A toolbox inside a toolkit, served to one client over lines of JSON.
 
+pub(super) mod legacy_tasks;
 mod signals;
 mod stdio;
 mod transport;
@@ -15,7 +16,7 @@ use tokio::{
 };
 
 pub use self::signals::termination;
-use self::transport::Downstream;
+use self::{legacy_tasks::WithLegacyTasks, transport::Downstream};
 use super::{
     Error, Toolbox, ToolboxBuilder,
     hub::own_name,
@@ -151,7 +152,10 @@ impl Gateway {
         let mut writer =
             tokio_util::task::AbortOnDropHandle::new(tokio::spawn(write_lines(output, unwritten)));
         let serving = async {
-            let outcome = match toolkit.wrap(toolbox.clone()).serve(transport).await {
+            let outcome = match WithLegacyTasks(toolkit.wrap(toolbox.clone()))
+                .serve(transport)
+                .await
+            {
                 Ok(running) => running
                     .waiting()
                     .await

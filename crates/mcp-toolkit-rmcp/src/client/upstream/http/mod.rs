@@ -234,7 +234,7 @@ impl Http {
             .collect()
             .await
         {
-            Ok(body) => drop(self.connection.receive(body.to_bytes(), Some(id))),
+            Ok(body) => _ = self.connection.receive(body.to_bytes(), Some(id)),
             Err(error) if error.is::<LengthLimitError>() => return Failure::bad_reply(TOO_LONG),
             Err(error) => return self.endpoint.broken("broke off its reply", &*error),
         }
@@ -272,7 +272,7 @@ impl Http {
             match (event.event.as_deref(), event.data) {
                 (Some("endpoint"), _) => return Err(Failure::LegacySse),
                 (None | Some("message"), Some(data)) => {
-                    drop(self.connection.receive(data.into(), id))
+                    _ = self.connection.receive(data.into(), id)
                 }
                 _ => {}
             }

@@ -1,0 +1,16 @@
+//! The toolbox and the gateway, against real child processes and loopback servers.
+
+mod bad_replies;
+mod changes;
+mod embedding;
+mod failures;
+mod fidelity;
+mod http;
+mod input;
+mod listing;
+mod lone_server;
+#[cfg(unix)]
+mod processes;
+mod roots;
+mod start_up;
+mod support;
