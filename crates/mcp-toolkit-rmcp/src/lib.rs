@@ -2,5 +2,7 @@
 
 #[cfg(feature = "client")]
 pub mod client;
+#[cfg(feature = "client")]
+pub mod policy_file;
 #[cfg(feature = "server")]
 pub mod server;

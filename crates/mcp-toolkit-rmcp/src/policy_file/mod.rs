@@ -1,0 +1,42 @@
+//! One TOML file that says which tools agents may use, and which folders servers may touch.
+//!
+//! ```toml
+//! deny = ["delete_*"]
+//!
+//! [server.files]
+//! roots = ["~/projects"]
+//!
+//! [profile.triage]
+//! servers = ["tracker", "files"]
+//! read_only = true
+//! ```
+//!
+//! [`PolicyFile::apply`] joins the file, one [`Run`]'s choices and the [`Servers`] into a [`Setup`],
+//! which gives the toolbox to start and the toolkit to wrap it in.
+//!
+//! ```no_run
+//! use mcp_registry::{Environment, Loader};
+//! use mcp_toolkit_rmcp::policy_file::{PolicyFile, Run};
+//!
+//! # async fn run() -> Result<(), Box<dyn std::error::Error>> {
+//! let config = Loader::new(Environment::current()).load("mcp.json")?;
+//! let setup = PolicyFile::read("policy.toml")?.apply(&config, Run::new().profile("triage"))?;
+//!
+//! let toolbox = setup.toolbox().connect().await?;
+//! let server = setup.toolkit(&toolbox)?.fields().wrap(toolbox);
+//! # Ok(())
+//! # }
+//! ```
+
+mod confinement;
+mod error;
+mod file;
+mod run;
+mod servers;
+mod setup;
+
+pub use error::Error;
+pub use file::PolicyFile;
+pub use run::Run;
+pub use servers::Servers;
+pub use setup::Setup;
