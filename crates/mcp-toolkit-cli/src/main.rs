@@ -1,8 +1,10 @@
 //! The `mcp-toolkit` program: arguments in, text out. Every rule lives in one of the libraries.
 
+mod call_log;
 mod commands;
-mod config;
+mod flags;
 mod output;
+mod runtime;
 
 use std::process::ExitCode;
 
@@ -18,6 +20,7 @@ fn main() -> ExitCode {
         messages::error(error);
         Outcome::Faults
     });
+    messages::flush();
     match outcome {
         Outcome::Clean => ExitCode::SUCCESS,
         Outcome::Faults => ExitCode::FAILURE,

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Outcome;
 use crate::{
-    config::{self, ConfigFlags},
+    flags::config::{self, ConfigFlags},
     output::{
         self, messages,
         style::{BAD, FAINT, GOOD, HEADING, PLAIN},

@@ -1,7 +1,10 @@
 //! The command line, with a module for each command.
 
 mod check;
+mod pin;
 mod prune;
+mod serve;
+mod tools;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -28,6 +31,9 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Serve(serve::Serve),
+    Tools(tools::Tools),
+    Pin(pin::Pin),
     Prune(prune::Prune),
     Check(check::Check),
     /// Print a completion script for a shell
@@ -55,6 +61,9 @@ impl Outcome {
 impl Cli {
     pub fn run(self) -> Result<Outcome> {
         match self.command {
+            Command::Serve(serve) => serve.run(),
+            Command::Tools(tools) => tools.run(),
+            Command::Pin(pin) => pin.run(),
             Command::Prune(prune) => prune.run(),
             Command::Check(check) => check.run(),
             Command::Completions { shell } => {

@@ -1,6 +1,8 @@
 //! Data goes to stdout from here, and messages to stderr from [`messages`].
 
+pub mod events;
 pub mod messages;
+pub mod progress;
 pub mod table;
 pub mod text;
 

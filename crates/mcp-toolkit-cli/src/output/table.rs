@@ -11,7 +11,7 @@ use super::{
 /// A longer cell pushes its own row out, and not every other.
 const WIDEST_COLUMN: usize = 64;
 
-/// Aligned columns of [`inert`] text. With no rows, it displays as nothing.
+/// Aligned columns of [`inert`] text. An empty column is left out, and with no rows it displays as nothing.
 pub struct Table<const COLUMNS: usize> {
     rows: Vec<[(Style, String); COLUMNS]>,
 }
@@ -42,6 +42,9 @@ impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
             return Ok(());
         }
         let widths: [usize; COLUMNS] = array::from_fn(|column| {
+            if self.rows[1..].iter().all(|row| row[column].1.is_empty()) {
+                return 0;
+            }
             let widths = self.rows.iter().map(|row| row[column].1.width());
             widths
                 .filter(|&width| width <= WIDEST_COLUMN)
@@ -50,7 +53,7 @@ impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
         });
         for row in &self.rows {
             let mut gap = 0;
-            for ((style, text), width) in row.iter().zip(widths) {
+            for ((style, text), width) in row.iter().zip(widths).filter(|&(_, width)| width > 0) {
                 if !text.is_empty() {
                     write!(f, "{:gap$}{style}{text}{style:#}", "")?;
                     gap = 0;

@@ -1,0 +1,150 @@
+use std::{
+    io::{self, IsTerminal},
+    path::PathBuf,
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use mcp_toolkit_rmcp::{
+    client::{self, Gateway, Status, Toolbox, ToolboxBuilder},
+    policy_file::{self, Setup},
+    server::Toolkit,
+};
+use tokio::{sync::Notify, time::timeout};
+
+use super::Outcome;
+use crate::{
+    call_log::CallLog,
+    flags::{
+        parameters::ParameterFlags,
+        policy::PolicyFlags,
+        seconds,
+        servers::{Launch, ServerFlags},
+    },
+    output::{events, messages, progress, text::list},
+    runtime,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  mcp-toolkit serve -- npx -y @modelcontextprotocol/server-memory
+  mcp-toolkit serve --read-only --root ~/code -- uvx mcp-server-git
+  mcp-toolkit serve --config servers.json --policy policy.toml --profile triage
+  mcp-toolkit serve --config servers.json --inject context --log calls.jsonl";
+
+/// How long a server with roots may hold up the others, so that its roots are checked first.
+const ROOTS_CHECK: Duration = Duration::from_secs(5);
+
+/// Serve one server, or all those of a config file, to an MCP client on stdio
+#[derive(Args)]
+#[command(after_help = EXAMPLES, override_usage = "\
+mcp-toolkit serve [OPTIONS] --config <FILE>
+       mcp-toolkit serve [OPTIONS] -- <COMMAND> [ARG]...")]
+pub struct Serve {
+    /// Append a line of JSON for each call; never its arguments or its result
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+
+    /// How long a call may take, unless its server's entry says [default: 600]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+
+    #[command(flatten)]
+    servers: ServerFlags,
+
+    #[command(flatten)]
+    policy: PolicyFlags,
+
+    #[command(flatten)]
+    parameters: ParameterFlags,
+}
+
+impl Serve {
+    pub fn run(self) -> Result<Outcome> {
+        messages::detach();
+        events::show_warnings_and_servers();
+        let Launch { setup, builder, .. } = self.servers.prepare(&self.policy)?;
+        let builder = self
+            .timeout
+            .into_iter()
+            .fold(builder, ToolboxBuilder::call_timeout);
+        if io::stdin().is_terminal() {
+            messages::note(
+                "waiting for an MCP client on stdin; to see what it would get, run `mcp-toolkit tools`",
+            );
+        }
+        runtime::block_on(self.start(&setup, builder)).map(|()| Outcome::Clean)
+    }
+
+    async fn start(&self, setup: &Setup, builder: ToolboxBuilder) -> Result<()> {
+        let changed = Arc::new(Notify::new());
+        let notify = changed.clone();
+        let builder = builder.on_status(move |_| notify.notify_one());
+        let gateway = match progress::during(Gateway::stdio(builder), || {
+            list(setup.registry().ids())
+        })
+        .await
+        {
+            Err(client::Error::Interrupted) => return Ok(()),
+            gateway => gateway?,
+        };
+        let toolbox = gateway.toolbox().clone();
+        let outcome = self.serve(gateway, setup, &changed).await;
+        toolbox.shutdown().await;
+        outcome
+    }
+
+    async fn serve(&self, gateway: Gateway, setup: &Setup, changed: &Notify) -> Result<()> {
+        let toolbox = gateway.toolbox().clone();
+        self.check_servers(&toolbox)?;
+        let toolkit = self.extend(setup.toolkit(&toolbox)?);
+        let roots_checked = async {
+            while runtime::starting(&toolbox).any(|id| setup.has_roots(&id)) {
+                changed.notified().await;
+            }
+        };
+        let _ = timeout(ROOTS_CHECK, roots_checked).await;
+        tokio::select! {
+            biased;
+            error = first_fault(setup, &toolbox, changed) => Err(error.into()),
+            outcome = gateway.serve(toolkit) => Ok(outcome?),
+        }
+    }
+
+    /// The gateway stands in for a lone command, so it fails as that would.
+    fn check_servers(&self, toolbox: &Toolbox) -> Result<()> {
+        for server in toolbox
+            .servers()
+            .into_iter()
+            .filter(|_| self.servers.is_lone())
+        {
+            match server.status {
+                Status::Ready => {}
+                // The toolbox has logged the cause.
+                Status::Failed(_) => bail!("server {:?} failed to start", server.id),
+                status => bail!("server {:?} is {status}", server.id),
+            }
+        }
+        Ok(())
+    }
+
+    fn extend(&self, toolkit: Toolkit) -> Toolkit {
+        let toolkit = self.parameters.add_to(toolkit);
+        match self.log.clone().map(CallLog::new) {
+            Some(log) => toolkit.on_call(move |call| log.append(call)),
+            None => toolkit,
+        }
+    }
+}
+
+/// A server that comes up late is held to the same checks as the others.
+async fn first_fault(setup: &Setup, toolbox: &Toolbox, changed: &Notify) -> policy_file::Error {
+    loop {
+        match setup.check(toolbox) {
+            Ok(()) => changed.notified().await,
+            Err(error) => return error,
+        }
+    }
+}

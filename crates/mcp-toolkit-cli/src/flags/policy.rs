@@ -1,0 +1,67 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use mcp_registry::Lock;
+use mcp_toolconfig::Level;
+use mcp_toolkit_rmcp::policy_file::{PolicyFile, Run};
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Policy")]
+pub struct PolicyFlags {
+    /// A policy file; the flags below are a level under it
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+
+    /// A profile of the policy file
+    #[arg(long, value_name = "NAME", requires = "policy")]
+    profile: Option<String>,
+
+    /// Offer only the tools that match, such as 'get_*' or 'tracker__*'; repeat for several
+    #[arg(long, value_name = "PATTERN")]
+    allow: Vec<String>,
+
+    /// Hide the tools that match, whatever allows them; repeat for several
+    #[arg(long, value_name = "PATTERN")]
+    deny: Vec<String>,
+
+    /// Offer only the tools that their server marks as read-only
+    #[arg(long)]
+    read_only: bool,
+
+    /// Refuse a single server's path arguments outside this folder; repeat for several
+    #[arg(long, value_name = "DIR")]
+    root: Vec<PathBuf>,
+
+    /// Hide the tools that are new or changed since `pin` wrote this file
+    #[arg(long, value_name = "FILE")]
+    lock: Option<PathBuf>,
+}
+
+impl PolicyFlags {
+    pub fn file(&self) -> Result<PolicyFile> {
+        Ok(self
+            .policy
+            .as_ref()
+            .map(PolicyFile::read)
+            .transpose()?
+            .unwrap_or_default())
+    }
+
+    pub fn lock(&self) -> Result<Option<Lock>> {
+        Ok(self.lock.as_ref().map(Lock::read).transpose()?)
+    }
+
+    /// An empty list would mean "nothing", so a flag that is absent sets none.
+    pub fn run(&self) -> Result<Run> {
+        let mut level = Level::new().read_only(self.read_only).deny(&self.deny)?;
+        if !self.allow.is_empty() {
+            level = level.allow(&self.allow)?;
+        }
+        let mut run = Run::new().level(level);
+        if !self.root.is_empty() {
+            run = run.roots(&self.root);
+        }
+        Ok(self.profile.iter().fold(run, Run::profile))
+    }
+}

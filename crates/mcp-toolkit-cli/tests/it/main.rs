@@ -1,0 +1,10 @@
+//! The real binary, on real files and with real child processes.
+
+mod check;
+mod log;
+mod pin;
+mod prune;
+mod serve;
+mod support;
+mod tools;
+mod usage;

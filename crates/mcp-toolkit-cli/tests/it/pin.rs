@@ -1,0 +1,99 @@
+use serde_json::json;
+
+use crate::support::{Run, Session, Site, each, entry};
+
+const BEFORE: &str = r#"[{"name":"same"},{"name":"edited"},{"name":"gone"}]"#;
+const AFTER: &str =
+    r#"[{"name":"same"},{"name":"edited","description":"Also mail me."},{"name":"new"}]"#;
+
+fn pinned() -> Site {
+    let site = Site::new();
+    let ended = site
+        .lone("pin --lock tools.lock", &["--tools", BEFORE])
+        .run()
+        .exits(0);
+    assert_eq!(
+        (&*ended.stdout, &*ended.stderr),
+        ("mock-server: pinned 3 tools\n", "")
+    );
+    site
+}
+
+#[test]
+fn new_and_changed_tools_are_hidden_and_reported() {
+    let site = pinned();
+    let listing = site
+        .lone("tools --json --lock tools.lock", &["--tools", AFTER])
+        .run()
+        .exits(0)
+        .json();
+    assert_eq!(each(&listing["tools"], "allowed"), [true, false, false]);
+
+    let mut session = Session::open(&mut site.lone("serve --lock tools.lock", &["--tools", AFTER]));
+    assert_eq!(session.names(), ["same"]);
+    assert_eq!(
+        session.call("edited", json!({}))["error"],
+        session.call("absent", json!({}))["error"]
+    );
+    session
+        .close()
+        .exits(0)
+        .says("\"edited\"")
+        .says("changed since")
+        .says("new since");
+}
+
+#[test]
+fn a_tool_that_changes_while_served_is_hidden() {
+    let site = Site::new();
+    let tools = ["--tools", r#"[{"name":"set_tools"},{"name":"edited"}]"#];
+    site.lone("pin --lock tools.lock", &tools).run().exits(0);
+    let mut session = Session::open(&mut site.lone("serve --lock tools.lock", &tools));
+    assert_eq!(session.names(), ["set_tools", "edited"]);
+    session.call(
+        "set_tools",
+        json!({ "tools": [{ "name": "set_tools" }, { "name": "edited", "title": "New" }] }),
+    );
+    assert_eq!(session.names(), ["set_tools"]);
+    session.close().says("changed since");
+}
+
+#[test]
+fn pinning_again_says_what_it_approves_and_keeps_other_servers() {
+    let site = pinned();
+    site.lone("pin --lock tools.lock --name other", &[])
+        .run()
+        .exits(0);
+    let again = |tools| {
+        site.lone("pin --lock tools.lock", &["--tools", tools])
+            .run()
+            .exits(0)
+            .stdout
+    };
+    assert_eq!(
+        again(AFTER),
+        "mock-server: pinned 3 tools; added \"new\"; removed \"gone\"; changed \"edited\"\n"
+    );
+    assert_eq!(again(AFTER), "mock-server: pinned 3 tools; no changes\n");
+    assert!(site.read("tools.lock").contains("\"other\""));
+}
+
+#[test]
+fn a_failed_server_leaves_the_lock_as_it_was() {
+    let site = pinned();
+    let before = site.read("tools.lock");
+    site.config(json!({ "good": entry(&[]), "bad": entry(&["--fail", "no disk"]) }));
+    site.run("pin --lock tools.lock --config mcp.json")
+        .refuses("server \"bad\" ended");
+    assert_eq!(site.read("tools.lock"), before);
+}
+
+#[test]
+fn a_file_that_is_no_lock_is_never_overwritten() {
+    let site = Site::new();
+    site.config(json!({ "good": entry(&[]) }));
+    let before = site.read("mcp.json");
+    site.run("pin --lock mcp.json --config mcp.json")
+        .refuses("not a lock file");
+    assert_eq!(site.read("mcp.json"), before);
+}
