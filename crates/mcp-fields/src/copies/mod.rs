@@ -150,7 +150,13 @@ impl Pruning<'_, '_> {
 
     /// Whether some name starts with this key. If none does, a wrapper called so changes nothing.
     fn may_name(&self, key: &str) -> bool {
-        let root = Places::at(Paths::ROOT);
-        !self.selection.paths().next(&root, key, || false).is_empty()
+        !after_key(self.selection, key).is_empty()
     }
+}
+
+/// Where the names that start with `key` have got to.
+fn after_key(selection: &Selection, key: &str) -> Places {
+    selection
+        .paths()
+        .next(&Places::at(Paths::ROOT), key, || false)
 }

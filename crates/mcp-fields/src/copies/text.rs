@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Deserializer, Value};
 
-use super::{outcome::Finding, structured::held_text};
+use super::{after_key, outcome::Finding, structured::held_text};
 use crate::{Selection, Shape};
 
 /// A result without rows is small, so longer text is not parsed to see if it is one.
@@ -48,13 +48,16 @@ pub(super) fn prune(
             // Text such as `{},"x":1` would pass as JSON once wrapped.
             Selection::all().prune_json(json, Shape::Record).ok()?;
             let opening = format!("{{{}:", Value::from(key));
-            let PrunedText { json, finding } =
-                prune(selection, &[&opening, json, "}"].concat(), None)?;
-            let inner = json
-                .strip_prefix(&opening)
-                .and_then(|it| it.strip_suffix('}'));
-            // A `links` block is no wrapper, and goes if nothing in it is selected.
-            (inner.unwrap_or("{}").to_owned(), finding.report)
+            let wrapped = prune(selection, &[&opening, json, "}"].concat(), None)?;
+            let inner = if selection.paths().ends_at(&after_key(selection, key)) {
+                // It may be a file's content, so a string that is selected keeps even its spaces.
+                json
+            } else {
+                // A `links` block is no wrapper, and goes if nothing in it is selected.
+                let inner = wrapped.json.strip_prefix(&opening);
+                inner.and_then(|it| it.strip_suffix('}')).unwrap_or("{}")
+            };
+            (inner.to_owned(), wrapped.finding.report)
         }
     };
     let may_be_empty = !report.all_matched() && json.len() <= MAX_EMPTY_PAGE_BYTES;

@@ -10,7 +10,7 @@ pub(super) enum Fact {
     /// A value that fails the subschema still fails when pruned. `not` and its kin need this.
     KeepsFailing(Id),
     /// Once relaxed, the subschema still counts the same members and items as evaluated.
-    KeepsEvaluating(Id),
+    EvaluatesAlike(Id),
 }
 
 impl Fact {
@@ -20,7 +20,7 @@ impl Fact {
         match self {
             Self::KeepsPassing(id) => id * Self::KINDS,
             Self::KeepsFailing(id) => id * Self::KINDS + 1,
-            Self::KeepsEvaluating(id) => id * Self::KINDS + 2,
+            Self::EvaluatesAlike(id) => id * Self::KINDS + 2,
         }
     }
 }
@@ -52,7 +52,7 @@ impl Facts {
                 record(Fact::KeepsPassing(id), rules.parts_pass(id, keyword));
                 record(Fact::KeepsFailing(id), rules.to_keep_failing(id, keyword));
             }
-            record(Fact::KeepsEvaluating(id), rules.to_keep_evaluating(id));
+            record(Fact::EvaluatesAlike(id), rules.to_keep_evaluating(id));
             if node.is_target {
                 // A target is always relaxed, and what a changed schema refuses is not known.
                 record(Fact::KeepsFailing(id), Some(vec![Fact::KeepsPassing(id)]));

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{
     facts::{
-        Fact::{self, KeepsEvaluating, KeepsFailing, KeepsPassing},
+        Fact::{self, EvaluatesAlike, KeepsFailing, KeepsPassing},
         Needs,
     },
     wrapped,
@@ -58,7 +58,7 @@ impl<'a> Rules<'a> {
             "then" => each(node.under("if"), &[KeepsFailing]),
             "else" => each(node.under("if"), &[KeepsPassing]),
             "oneOf" => self.to_stay_exclusive(node),
-            "unevaluatedProperties" | "unevaluatedItems" => Some(vec![KeepsEvaluating(id)]),
+            "unevaluatedProperties" | "unevaluatedItems" => Some(vec![EvaluatesAlike(id)]),
             "minLength" if is_wrapped => given(
                 value
                     .as_f64()
@@ -118,7 +118,7 @@ impl<'a> Rules<'a> {
         let mut needs = each(node.under("if"), &[KeepsFailing, KeepsPassing])?;
         let negated = node.under("not").next();
         let evaluating = node.in_place().filter(|&part| Some(part) != negated);
-        needs.extend(evaluating.map(KeepsEvaluating));
+        needs.extend(evaluating.map(EvaluatesAlike));
         Some(needs)
     }
 

@@ -76,6 +76,13 @@ fn json_held_in_a_string_shrinks_with_the_text() {
 }
 
 #[test]
+fn a_string_that_is_selected_by_name_stays_as_written() {
+    let file = indented(&books());
+    let result = Copies::new([&file], json!({ "content": file }));
+    assert_eq!(outcome_when_whole(&result, "content").note(), None);
+}
+
+#[test]
 fn a_string_that_only_starts_like_json_is_a_plain_member() {
     let result = Copies::new(["[warn] low ink"], json!({ "content": "[warn] low ink" }));
     assert_eq!(outcome_when_whole(&result, "content").note(), None);

@@ -111,16 +111,20 @@ fn applicator(inner: BoxedStrategy<Value>) -> Keywords {
     .boxed()
 }
 
-/// Any mix of keywords, in either draft, with references to any subschema.
+/// Any mix of keywords, in any of three drafts, with references to any subschema.
 pub fn schema() -> impl Strategy<Value = Value> {
     let subschema = merged(assertion()).prop_recursive(2, 12, 3, |inner| {
         merged(prop_oneof![1 => assertion(), 3 => applicator(inner)])
     });
     let root = merged(applicator(subschema.boxed()));
-    (root, any::<usize>(), 0..4).prop_map(|(mut schema, seed, draft)| {
+    (root, any::<usize>(), 0..4_usize).prop_map(|(mut schema, seed, draft)| {
         aim_references(&mut schema, seed);
-        if draft == 0 {
-            schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        let older = [
+            "http://json-schema.org/draft-07/schema#",
+            "https://json-schema.org/draft/2019-09/schema",
+        ];
+        if let Some(&draft) = older.get(draft) {
+            schema["$schema"] = draft.into();
         }
         schema
     })
