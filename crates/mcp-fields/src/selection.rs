@@ -60,7 +60,10 @@ impl Selection {
 
     /// Selects `names`, which are not split at commas.
     pub fn from_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        let mut selection = Self::all();
+        Self::all().with(names)
+    }
+
+    fn with(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let mut joined_len = 0;
         for name in names {
             let name = name.as_ref();
@@ -68,9 +71,9 @@ impl Selection {
                 return Err(Error::TooLong);
             }
             joined_len += name.len() + ",".len();
-            selection.add(name)?;
+            self.add(name)?;
         }
-        Ok(selection)
+        Ok(self)
     }
 
     /// Reads a tool's argument: null, a comma-separated string, an array of names, or a string
@@ -164,7 +167,8 @@ impl FromStr for Selection {
                 Err(_) => {}
             }
         }
-        Self::from_names(list.split(','))
+        let room = Self { paths: Paths::for_text(list.len()), ends: Vec::with_capacity(8) };
+        room.with(list.split([',']))
     }
 }
 

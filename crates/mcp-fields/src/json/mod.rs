@@ -1,12 +1,33 @@
 //! Pruning JSON text without building a tree.
+//!
+//! [`check`] validates all of the text and leaves a small [`index`] of its keys and brackets. With
+//! that, the [`writer`] jumps from one selected member to the next and copies it to the [`output`].
+//! [`documents`] ties them together, and [`error`] explains a refusal.
+//!
+//! Code that uses vectors is written once, over [`fearless_simd::Simd`], and compiled for each
+//! instruction set. It gets that set's instructions by being inlined into a `vectorize` call, which
+//! is why so much of it is `#[inline(always)]`.
 
+mod check;
+mod documents;
 mod error;
+mod index;
+mod members;
+mod node;
+mod output;
+mod text;
+mod writer;
+
+use fearless_simd::Level;
 
 pub use error::{JsonError, JsonErrorKind};
 
 use crate::{Report, Selection, Shape};
 
 const MAX_DEPTH: usize = 1024;
+
+/// How many bytes of text one `u64` has a bit for.
+const BLOCK: usize = 64;
 
 /// How many documents an input holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,14 +80,13 @@ impl Selection {
     /// # Ok::<(), mcp_fields::Error>(())
     /// ```
     pub fn prune_json(&self, json: impl AsRef<[u8]>, shape: Shape) -> Result<Pruned, JsonError> {
-        let json = json.as_ref();
-        let mut value =
-            serde_json::from_slice(json).map_err(|_| JsonError::find(json, 0, Framing::Single))?;
-        let report = self.prune(&mut value, shape);
-        Ok(Pruned {
-            json: value.to_string().into_bytes(),
-            report,
-        })
+        self.prune_json_at(Level::new(), json.as_ref(), shape)
+    }
+
+    /// [`Self::prune_json`] held to one instruction set, for tests and benchmarks. Not stable API.
+    #[doc(hidden)]
+    pub fn prune_json_at(&self, level: Level, json: &[u8], shape: Shape) -> Result<Pruned, JsonError> {
+        documents::prune(level, self, shape, json, Framing::Single).ok_or_else(|| JsonError::find(json, 0, Framing::Single))
     }
 
     /// Like [`Self::prune_json`] for a file of one or more documents, such as JSON Lines.
@@ -74,21 +94,17 @@ impl Selection {
     /// A document may span lines, and the next starts on a new one. A byte order mark is skipped.
     /// Each is written on a line of its own, line break included. The report lists the names that
     /// matched in no document, and an error's position counts from the start of the input.
+    ///
+    /// [`Shape::Auto`] looks at each document by itself, except that one with none of the names is
+    /// taken for a record if another is one.
     pub fn prune_json_lines(
         &self,
         json: impl AsRef<[u8]>,
         shape: Shape,
     ) -> Result<Pruned, JsonError> {
-        let json = json.as_ref();
-        let mut pruned = Pruned {
-            json: Vec::new(),
-            report: Report::default(),
-        };
-        for value in serde_json::Deserializer::from_slice(json).into_iter() {
-            let mut value = value.map_err(|_| JsonError::find(json, 0, Framing::Lines))?;
-            pruned.report = self.prune(&mut value, shape);
-            pruned.json.extend(format!("{value}\n").bytes());
-        }
-        Ok(pruned)
+        let input = json.as_ref();
+        let json = input.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(input);
+        documents::prune(Level::new(), self, shape, json, Framing::Lines)
+            .ok_or_else(|| JsonError::find(input, input.len() - json.len(), Framing::Lines))
     }
 }

@@ -5,6 +5,7 @@
 //! - [`Resolution`] looks at a document and decides where each name applies.
 //! - Its [`Plan`] then gives a [`Verdict`] on each member, which each representation carries out.
 
+mod filter;
 mod node;
 mod paths;
 mod places;
@@ -12,6 +13,7 @@ mod plan;
 mod resolve;
 mod survey;
 
+pub(crate) use filter::KeyFilter;
 pub(crate) use node::{Kind, Node, Visit};
 pub(crate) use paths::{Id, Paths};
 pub(crate) use places::Places;

@@ -1,5 +1,7 @@
 use std::ops::ControlFlow;
 
+use super::KeyFilter;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Null,
@@ -18,6 +20,11 @@ pub(crate) trait Node {
 
     /// Visits the members of an object or the elements of an array, and returns the first break.
     fn children(&self, visit: Visit<'_>) -> ControlFlow<()>;
+
+    /// Like [`Self::children`], but free to leave out the members that `filter` rules out.
+    fn likely_children(&self, _filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
+        self.children(visit)
+    }
 
     fn is_empty(&self) -> bool {
         self.children(&mut |_, _| ControlFlow::Break(()))

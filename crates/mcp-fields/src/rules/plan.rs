@@ -71,6 +71,11 @@ impl<'s> Plan<'s> {
         &self.root
     }
 
+    /// Whether this is [`Self::record`].
+    pub(crate) fn is_record(&self) -> bool {
+        matches!((&self.paths, &self.root), (Cow::Borrowed(_), Verdict::Prune(Cursor::Paths(_))))
+    }
+
     pub(crate) fn paths(&self) -> &Paths {
         &self.paths
     }

@@ -1,0 +1,82 @@
+//! Shows a checked document to the rules.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::prelude::*;
+
+use super::{
+    index::Index,
+    members::{Members, Stop, key},
+};
+use crate::rules::{KeyFilter, Kind, Node, Visit};
+
+/// The value at `start`, which has `depth` containers around it.
+#[derive(Clone, Copy)]
+pub(super) struct JsonNode<'i, 'a, S: Simd> {
+    pub(super) index: &'i Index<'a, S>,
+    pub(super) start: usize,
+    pub(super) depth: usize,
+}
+
+impl<S: Simd> JsonNode<'_, '_, S> {
+    #[inline(always)]
+    pub(super) fn child(&self, start: usize) -> Self {
+        Self { index: self.index, start, depth: self.depth + 1 }
+    }
+
+    #[inline(always)]
+    pub(super) fn end(&self) -> usize {
+        self.index.value_end(self.start, self.depth)
+    }
+
+    #[inline(always)]
+    fn visit_members(&self, filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
+        let text = &self.index.text;
+        let mut members = Members::new(self.index, self.start, self.depth, filter);
+        while let Stop::Key(start) = members.next() {
+            let end = text.string_end(start);
+            visit(&key(self.index, start, end), &self.child(text.value_start(end)))?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn visit_elements(&self, visit: Visit<'_>) -> ControlFlow<()> {
+        let text = &self.index.text;
+        let mut at = text.token_start(self.start + 1);
+        while text.byte(at) != b']' {
+            let element = self.child(at);
+            visit("", &element)?;
+            at = text.token_start(element.end());
+            if text.byte(at) == b',' {
+                at = text.token_start(at + 1);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl<S: Simd> Node for JsonNode<'_, '_, S> {
+    #[inline(always)]
+    fn kind(&self) -> Kind {
+        match self.index.text.byte(self.start) {
+            b'{' => Kind::Object,
+            b'[' => Kind::Array,
+            b'n' => Kind::Null,
+            _ => Kind::Scalar,
+        }
+    }
+
+    fn children(&self, visit: Visit<'_>) -> ControlFlow<()> {
+        self.likely_children(&KeyFilter::ANY, visit)
+    }
+
+    fn likely_children(&self, filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
+        let simd = self.index.text.simd;
+        match self.kind() {
+            Kind::Object => simd.vectorize(#[inline(always)] || self.visit_members(filter, visit)),
+            Kind::Array => simd.vectorize(#[inline(always)] || self.visit_elements(visit)),
+            Kind::Null | Kind::Scalar => ControlFlow::Continue(()),
+        }
+    }
+}
