@@ -167,7 +167,10 @@ impl FromStr for Selection {
                 Err(_) => {}
             }
         }
-        let room = Self { paths: Paths::for_text(list.len()), ends: Vec::with_capacity(8) };
+        let room = Self {
+            paths: Paths::for_text(list.len()),
+            ends: Vec::with_capacity(8),
+        };
         room.with(list.split([',']))
     }
 }

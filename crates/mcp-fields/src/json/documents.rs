@@ -12,33 +12,56 @@ use crate::{
 const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
 
 /// `None` if the input is invalid.
-pub(super) fn prune(level: Level, selection: &Selection, shape: Shape, json: &[u8], framing: Framing) -> Option<Pruned> {
+pub(super) fn prune(
+    level: Level,
+    selection: &Selection,
+    shape: Shape,
+    json: &[u8],
+    framing: Framing,
+) -> Option<Pruned> {
     let json = simdutf8::basic::from_utf8(json).ok()?.trim_matches(SPACES);
     dispatch!(level, simd => prune_text(simd, selection, shape, json, framing))
 }
 
-#[inline(always)]
-fn prune_text<S: Simd>(simd: S, selection: &Selection, shape: Shape, json: &str, framing: Framing) -> Option<Pruned> {
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn prune_text<S: Simd>(
+    simd: S,
+    selection: &Selection,
+    shape: Shape,
+    json: &str,
+    framing: Framing,
+) -> Option<Pruned> {
     let (index, loose_values) = check::index(simd, json)?;
     let documents = count_documents(&index)?;
     if documents != loose_values || documents > 1 && framing == Framing::Single {
         return None;
     }
-    let mut pruner = Pruner { selection, shape, output: Output::for_input(json.len()) };
+    let mut pruner = Pruner {
+        selection,
+        shape,
+        output: Output::for_input(json.len()),
+    };
     let report = match framing {
         Framing::Single => pruner.single(root(&index, 0)),
         Framing::Lines => pruner.lines(&index),
     };
-    Some(Pruned { json: pruner.output.bytes, report })
+    Some(Pruned {
+        json: pruner.output.into_bytes(),
+        report,
+    })
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn root<'i, 'a, S: Simd>(index: &'i Index<'a, S>, start: usize) -> JsonNode<'i, 'a, S> {
-    JsonNode { index, start, depth: 0 }
+    JsonNode {
+        index,
+        start,
+        depth: 0,
+    }
 }
 
 /// `None` unless the top level is values with line breaks between them.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn count_documents<S: Simd>(index: &Index<'_, S>) -> Option<u64> {
     let json = index.text.json.as_bytes();
     let (mut start, mut count) = (0, 1);
@@ -62,7 +85,8 @@ struct Pruner<'s> {
 
 impl<'s> Pruner<'s> {
     fn single<S: Simd>(&mut self, root: JsonNode<'_, '_, S>) -> Report {
-        self.write(root, false).map_or_else(Report::default, |resolution| resolution.report(&root))
+        self.write(root, false)
+            .map_or_else(Report::default, |resolution| resolution.report(&root))
     }
 
     fn lines<S: Simd>(&mut self, index: &Index<'_, S>) -> Report {
@@ -77,16 +101,22 @@ impl<'s> Pruner<'s> {
 
             let is_object = self.shape == Shape::Auto && root.kind() == Kind::Object;
             has_blank |= is_object && resolution.as_ref().is_some_and(finds_nothing);
-            if is_object && !has_record && resolution.is_none_or(|resolution| resolution.uses_root()) {
+            if is_object
+                && !has_record
+                && resolution.is_none_or(|resolution| resolution.uses_root())
+            {
                 has_record = true;
                 // The documents with none of the names were records after all.
                 if has_blank {
-                    self.output.bytes.clear();
+                    self.output.truncate(0);
                     start = 0;
                     continue;
                 }
             }
-            match index.text.simd.vectorize(#[inline(always)] || root.end()) {
+            match index.text.simd.vectorize(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                || root.end(),
+            ) {
                 end if end == index.text.json.len() => return tally.into_report(),
                 end => start = index.text.token_start(end),
             }
@@ -96,7 +126,11 @@ impl<'s> Pruner<'s> {
     /// Writes one document, and returns its resolution unless every name was where it was expected.
     ///
     /// Mostly they are, so the document is written on that guess and resolved only if it was wrong.
-    fn write<S: Simd>(&mut self, root: JsonNode<'_, '_, S>, is_among_records: bool) -> Option<Resolution<'s>> {
+    fn write<S: Simd>(
+        &mut self,
+        root: JsonNode<'_, '_, S>,
+        is_among_records: bool,
+    ) -> Option<Resolution<'s>> {
         let start = self.output.len();
         let guess = match self.shape {
             Shape::Collection => Plan::collection(self.selection),
@@ -104,7 +138,12 @@ impl<'s> Pruner<'s> {
         };
         let mut writer = Writer::new(&guess, &mut self.output);
         writer.value(guess.root(), root);
-        if self.selection.ends().iter().all(|&end| writer.found[end as usize]) {
+        if self
+            .selection
+            .ends()
+            .iter()
+            .all(|&end| writer.found[end as usize])
+        {
             return None;
         }
 
@@ -112,7 +151,7 @@ impl<'s> Pruner<'s> {
         if self.shape == Shape::Auto && !(is_among_records && finds_nothing(&resolution)) {
             let plan = resolution.plan();
             if !plan.is_record() {
-                self.output.bytes.truncate(start);
+                self.output.truncate(start);
                 Writer::new(&plan, &mut self.output).value(plan.root(), root);
             }
         }
@@ -137,7 +176,12 @@ struct Tally<'s> {
 impl<'s> Tally<'s> {
     fn new(selection: &'s Selection) -> Self {
         let by_name = vec![false; selection.ends().len()];
-        Self { selection, is_found: by_name.clone(), is_unmatched: by_name, present: Present::default() }
+        Self {
+            selection,
+            is_found: by_name.clone(),
+            is_unmatched: by_name,
+            present: Present::default(),
+        }
     }
 
     fn add(&mut self, resolution: Option<&Resolution<'_>>, document: &dyn Node) {
@@ -148,7 +192,8 @@ impl<'s> Tally<'s> {
         };
         for (name, reach) in resolution.reaches().enumerate() {
             self.is_found[name] |= reach == Reach::Found;
-            self.is_unmatched[name] = !self.is_found[name] && (self.is_unmatched[name] || reach < Reach::Open);
+            self.is_unmatched[name] =
+                !self.is_found[name] && (self.is_unmatched[name] || reach < Reach::Open);
         }
         resolution.list_present(document, &self.is_unmatched, &mut self.present);
     }

@@ -4,15 +4,15 @@ use fearless_simd::{prelude::*, u32x16};
 
 use super::{BLOCK, text::Text};
 
-/// The least depth that a block's brackets lead to, and the first bracket that does.
+/// The least depth that a block's closing brackets lead to, and the first that does.
 ///
 /// It is a plain number, so that a vector of them can be compared at once.
 pub(super) type Low = u32;
 
-/// For a block without brackets.
+/// For a block that closes nothing.
 pub(super) const NO_LOW: Low = Low::MAX;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn low(depth: usize, bit: usize) -> Low {
     (depth.wrapping_mul(BLOCK) | bit) as Low
 }
@@ -29,7 +29,7 @@ pub(super) struct Index<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Index<'a, S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn with_room(simd: S, json: &'a str, blocks: usize) -> Self {
         Self {
             text: Text::new(simd, json),
@@ -41,7 +41,7 @@ impl<'a, S: Simd> Index<'a, S> {
     }
 
     /// The position after the value at `start`, which has `depth` containers around it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn value_end(&self, start: usize, depth: usize) -> usize {
         match self.text.byte(start) {
             b'[' | b'{' => self.container_end(start, depth),
@@ -50,7 +50,7 @@ impl<'a, S: Simd> Index<'a, S> {
     }
 
     /// The first mark at or after `from`, which must be inside a container.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next_mark(&self, from: usize) -> usize {
         let mut block = from / BLOCK;
         let mut marks = self.marks[block] & u64::MAX << (from % BLOCK);
@@ -62,7 +62,7 @@ impl<'a, S: Simd> Index<'a, S> {
     }
 
     /// The position after the bracket that closes the one at `open`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn container_end(&self, open: usize, depth: usize) -> usize {
         let (block, bit) = (open / BLOCK, open % BLOCK);
         let (opens, closes) = self.brackets(block);
@@ -78,7 +78,10 @@ impl<'a, S: Simd> Index<'a, S> {
         }
 
         let block = self.next_block_down_to(block + 1, depth);
-        let (lowest, mut bit) = (self.lows[block] as usize / BLOCK, self.lows[block] as usize % BLOCK);
+        let (lowest, mut bit) = (
+            self.lows[block] as usize / BLOCK,
+            self.lows[block] as usize % BLOCK,
+        );
         if lowest < depth {
             bit = self.first_down_by(block, bit, depth - lowest);
         }
@@ -86,7 +89,7 @@ impl<'a, S: Simd> Index<'a, S> {
     }
 
     /// The first close in `block` that leaves the depth `above` what the one at `lowest` does.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn first_down_by(&self, block: usize, lowest: usize, above: usize) -> usize {
         let (opens, closes) = self.brackets(block);
         let up_to_lowest = u64::MAX >> (BLOCK - 1 - lowest);
@@ -101,11 +104,13 @@ impl<'a, S: Simd> Index<'a, S> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_block_down_to(&self, mut block: usize, depth: usize) -> usize {
         let limit = low(depth + 1, 0);
         while let Some(lows) = self.lows.get(block..block + 16) {
-            let hits = u32x16::from_slice(self.text.simd, lows).simd_lt(limit).to_bitmask();
+            let hits = u32x16::from_slice(self.text.simd, lows)
+                .simd_lt(limit)
+                .to_bitmask();
             if hits != 0 {
                 return block + hits.trailing_zeros() as usize;
             }
@@ -118,10 +123,13 @@ impl<'a, S: Simd> Index<'a, S> {
     }
 
     /// The opening and the closing brackets of a block.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn brackets(&self, block: usize) -> (u64, u64) {
         let curled = self.text.window(block * BLOCK) | 0x20;
         let marks = self.marks[block];
-        (marks & curled.simd_eq(b'{').to_bitmask(), marks & curled.simd_eq(b'}').to_bitmask())
+        (
+            marks & curled.simd_eq(b'{').to_bitmask(),
+            marks & curled.simd_eq(b'}').to_bitmask(),
+        )
     }
 }

@@ -26,22 +26,38 @@ pub(super) enum Stop {
 
 impl<'i, 'a, S: Simd> Members<'i, 'a, S> {
     /// For the object at `open`, which has `depth` containers around it.
-    #[inline(always)]
-    pub(super) fn new(index: &'i Index<'a, S>, open: usize, depth: usize, filter: &KeyFilter) -> Self {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn new(
+        index: &'i Index<'a, S>,
+        open: usize,
+        depth: usize,
+        filter: &KeyFilter,
+    ) -> Self {
         // An escape can spell any key.
-        let [first, second] = if index.has_escaped_keys { &KeyFilter::ANY } else { filter }.tables();
+        let [first, second] = if index.has_escaped_keys {
+            &KeyFilter::ANY
+        } else {
+            filter
+        }
+        .tables();
         let simd = index.text.simd;
         let filter = [
             u8x64::block_splat(u8x16::load_array_ref(simd, first)),
             u8x64::block_splat(u8x16::load_array_ref(simd, second)),
         ];
-        let mut members = Self { index, depth: depth + 1, filter, block: 0, stops: 0 };
+        let mut members = Self {
+            index,
+            depth: depth + 1,
+            filter,
+            block: 0,
+            stops: 0,
+        };
         members.load(open / BLOCK);
         members.stops &= !1 << (open % BLOCK);
         members
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next(&mut self) -> Stop {
         loop {
             while self.stops == 0 {
@@ -58,7 +74,7 @@ impl<'i, 'a, S: Simd> Members<'i, 'a, S> {
     }
 
     /// Goes on from `at`, the end of a member's value. This only saves finding that end again.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn skip_to(&mut self, at: usize) {
         if at / BLOCK != self.block {
             self.load(at / BLOCK);
@@ -66,12 +82,16 @@ impl<'i, 'a, S: Simd> Members<'i, 'a, S> {
         self.stops &= u64::MAX << (at % BLOCK);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn load(&mut self, block: usize) {
-        let (text, start) = (&self.index.text, block * BLOCK);
-        let first = self.filter[0].swizzle_dyn_within_blocks(text.window(start + 1) & 0x0F);
-        let second = self.filter[1].swizzle_dyn_within_blocks(text.window(start + 2) & 0x0F);
-        let unwanted_keys = text.window(start).simd_eq(b'"') & (first & second).simd_eq(0);
+        let text = &self.index.text;
+        let bytes: &[u8; BLOCK + 2] = text.padded(block * BLOCK);
+        let first = self.filter[0]
+            .swizzle_dyn_within_blocks(u8x64::from_slice(text.simd, &bytes[1..=BLOCK]) & 0x0F);
+        let second = self.filter[1]
+            .swizzle_dyn_within_blocks(u8x64::from_slice(text.simd, &bytes[2..]) & 0x0F);
+        let quotes = u8x64::from_slice(text.simd, &bytes[..BLOCK]).simd_eq(b'"');
+        let unwanted_keys = quotes & (first & second).simd_eq(0);
         self.block = block;
         self.stops = self.index.marks[block] & !unwanted_keys.to_bitmask();
     }
@@ -79,11 +99,12 @@ impl<'i, 'a, S: Simd> Members<'i, 'a, S> {
 
 /// The key at `start..end`, quotes included, with its escapes read. One with a lone surrogate is
 /// not text, and is given as written.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn key<'a, S: Simd>(index: &Index<'a, S>, start: usize, end: usize) -> Cow<'a, str> {
     let written = &index.text.json[start + 1..end - 1];
     if index.has_escaped_keys && written.contains('\\') {
-        return serde_json::from_str(&index.text.json[start..end]).map_or(Cow::Borrowed(written), Cow::Owned);
+        return serde_json::from_str(&index.text.json[start..end])
+            .map_or(Cow::Borrowed(written), Cow::Owned);
     }
     Cow::Borrowed(written)
 }

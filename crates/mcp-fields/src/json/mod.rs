@@ -85,8 +85,14 @@ impl Selection {
 
     /// [`Self::prune_json`] held to one instruction set, for tests and benchmarks. Not stable API.
     #[doc(hidden)]
-    pub fn prune_json_at(&self, level: Level, json: &[u8], shape: Shape) -> Result<Pruned, JsonError> {
-        documents::prune(level, self, shape, json, Framing::Single).ok_or_else(|| JsonError::find(json, 0, Framing::Single))
+    pub fn prune_json_at(
+        &self,
+        level: Level,
+        json: &[u8],
+        shape: Shape,
+    ) -> Result<Pruned, JsonError> {
+        documents::prune(level, self, shape, json, Framing::Single)
+            .ok_or_else(|| JsonError::find(json, 0, Framing::Single))
     }
 
     /// Like [`Self::prune_json`] for a file of one or more documents, such as JSON Lines.

@@ -19,45 +19,64 @@ pub(super) struct JsonNode<'i, 'a, S: Simd> {
 }
 
 impl<S: Simd> JsonNode<'_, '_, S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn child(&self, start: usize) -> Self {
-        Self { index: self.index, start, depth: self.depth + 1 }
+        Self {
+            index: self.index,
+            start,
+            depth: self.depth + 1,
+        }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn end(&self) -> usize {
         self.index.value_end(self.start, self.depth)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit_members(&self, filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
         let text = &self.index.text;
         let mut members = Members::new(self.index, self.start, self.depth, filter);
         while let Stop::Key(start) = members.next() {
             let end = text.string_end(start);
-            visit(&key(self.index, start, end), &self.child(text.value_start(end)))?;
+            visit(
+                &key(self.index, start, end),
+                &self.child(text.value_start(end)),
+            )?;
         }
         ControlFlow::Continue(())
     }
 
-    #[inline(always)]
+    /// Goes straight into nested arrays, so that the rules do not recurse as deep as those lie.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn visit_elements(&self, visit: Visit<'_>) -> ControlFlow<()> {
         let text = &self.index.text;
-        let mut at = text.token_start(self.start + 1);
-        while text.byte(at) != b']' {
-            let element = self.child(at);
-            visit("", &element)?;
-            at = text.token_start(element.end());
-            if text.byte(at) == b',' {
-                at = text.token_start(at + 1);
+        let (mut start, mut depth) = (self.start + 1, self.depth + 1);
+        while depth > self.depth {
+            start = text.token_start(start);
+            match text.byte(start) {
+                b',' => {}
+                b']' => depth -= 1,
+                b'[' if text.byte(text.token_start(start + 1)) != b']' => depth += 1,
+                _ => {
+                    let element = Self {
+                        index: self.index,
+                        start,
+                        depth,
+                    };
+                    visit("", &element)?;
+                    start = element.end();
+                    continue;
+                }
             }
+            start += 1;
         }
         ControlFlow::Continue(())
     }
 }
 
 impl<S: Simd> Node for JsonNode<'_, '_, S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn kind(&self) -> Kind {
         match self.index.text.byte(self.start) {
             b'{' => Kind::Object,
@@ -74,8 +93,14 @@ impl<S: Simd> Node for JsonNode<'_, '_, S> {
     fn likely_children(&self, filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
         let simd = self.index.text.simd;
         match self.kind() {
-            Kind::Object => simd.vectorize(#[inline(always)] || self.visit_members(filter, visit)),
-            Kind::Array => simd.vectorize(#[inline(always)] || self.visit_elements(visit)),
+            Kind::Object => simd.vectorize(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                || self.visit_members(filter, visit),
+            ),
+            Kind::Array => simd.vectorize(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                || self.visit_elements(visit),
+            ),
             Kind::Null | Kind::Scalar => ControlFlow::Continue(()),
         }
     }

@@ -8,54 +8,91 @@ use super::{
     text::{Quotes, Text},
 };
 
+/// The most room that is zeroed ahead of what is written.
+const PAGE: usize = 4096;
+
 pub(super) struct Output {
-    pub(super) bytes: Vec<u8>,
+    /// What is written, then room. Copying a fixed number of bytes and counting only some of them is
+    /// quicker than a copy of unknown length.
+    buffer: Vec<u8>,
+    len: usize,
     /// The most that room is added at once. Doubling could leave as much unused as the input is long.
     growth: usize,
 }
 
 impl Output {
     pub(super) fn for_input(len: usize) -> Self {
-        Self { bytes: Vec::with_capacity((len / 32).max(512)), growth: (len / 32).max(16 * 1024) }
+        let mut output = Self {
+            buffer: Vec::with_capacity((len / 32).max(512)),
+            len: 0,
+            growth: (len / 20).max(PAGE),
+        };
+        output.buffer.resize(512, 0);
+        output
     }
 
-    #[inline(always)]
+    pub(super) fn into_bytes(mut self) -> Vec<u8> {
+        self.buffer.truncate(self.len);
+        self.buffer
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn len(&self) -> usize {
-        self.bytes.len()
+        self.len
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.len = len;
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn push(&mut self, byte: u8) {
-        self.reserve(1);
-        self.bytes.push(byte);
+        self.push_first(&[byte], 1);
     }
 
     /// Closes an object, each of whose members was written with a comma after it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn close_object(&mut self) {
-        match self.bytes.last_mut() {
-            Some(last @ b',') => *last = b'}',
-            _ => self.push(b'}'),
-        }
+        self.len -= usize::from(self.buffer[self.len - 1] == b',');
+        self.push(b'}');
     }
 
-    /// Copies `start..end` as it is.
-    #[inline(always)]
-    pub(super) fn copy<S: Simd>(&mut self, text: &Text<'_, S>, start: usize, end: usize) {
-        if end - start <= BLOCK {
-            self.push_first(text.padded(start), end - start);
+    /// Copies `start..end` as it is, and then writes `next`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn copy_then<S: Simd>(
+        &mut self,
+        text: &Text<'_, S>,
+        start: usize,
+        end: usize,
+        next: u8,
+    ) {
+        let count = end - start;
+        if count < BLOCK {
+            let room = self.room();
+            *room = *text.padded::<BLOCK>(start);
+            room[count] = next;
+            self.len += count + 1;
         } else {
-            self.reserve(end - start);
-            self.bytes.extend_from_slice(&text.json.as_bytes()[start..end]);
+            self.extend(&text.json.as_bytes()[start..end]);
+            self.push(next);
         }
     }
 
     /// Copies `start..end`, which starts outside a string, without its white space.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn copy_compact<S: Simd>(&mut self, index: &Index<'_, S>, start: usize, end: usize) {
         if !index.has_spaces {
-            return self.copy(&index.text, start, end);
+            return self.copy_then(&index.text, start, end - 1, index.text.byte(end - 1));
         }
+        index.text.simd.vectorize(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || self.copy_without_spaces(index, start, end),
+        );
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn copy_without_spaces<S: Simd>(&mut self, index: &Index<'_, S>, start: usize, end: usize) {
         let (mut at, mut quotes, mut starts_in_string) = (start, Quotes::default(), 0);
         while at < end {
             let window = index.text.window(at);
@@ -76,39 +113,61 @@ impl Output {
 
     /// Like [`Self::copy_compact`], for what stands between the objects of an array: mostly a comma
     /// or a bracket, and then the bracket that `start..end` always ends with.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn copy_between<S: Simd>(&mut self, index: &Index<'_, S>, start: usize, end: usize) {
-        if end - start <= BLOCK {
+        if index.has_spaces && end - start <= BLOCK {
             let in_range = u64::MAX >> (BLOCK - (end - start));
             let tokens = index.text.window(start).simd_gt(b' ').to_bitmask() & in_range;
-            if tokens.count_ones() <= 2 {
-                if tokens.count_ones() == 2 {
-                    self.push(index.text.byte(start + tokens.trailing_zeros() as usize));
-                }
-                return self.push(index.text.byte(end - 1));
+            if tokens.count_ones() == 2 {
+                let first = index.text.byte(start + tokens.trailing_zeros() as usize);
+                return self.push_first(&[first, index.text.byte(end - 1)], 2);
             }
         }
         self.copy_compact(index, start, end);
     }
 
-    /// Copying a whole block and taking some back is quicker than a copy of unknown length.
-    #[inline(always)]
-    fn push_first(&mut self, block: &[u8; BLOCK], count: usize) {
-        self.reserve(BLOCK);
-        let len = self.bytes.len();
-        self.bytes.extend_from_slice(block);
-        self.bytes.truncate(len + count);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn push_first<const N: usize>(&mut self, bytes: &[u8; N], count: usize) {
+        *self.room() = *bytes;
+        self.len += count;
     }
 
-    #[inline(always)]
-    fn reserve(&mut self, count: usize) {
-        if self.bytes.capacity() - self.bytes.len() < count {
-            self.grow(count);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn room<const N: usize>(&mut self) -> &mut [u8; N] {
+        if self.len + N > self.buffer.len() {
+            self.add_room();
         }
+        self.buffer[self.len..]
+            .first_chunk_mut()
+            .expect("there is room for a block")
     }
 
     #[cold]
-    fn grow(&mut self, count: usize) {
-        self.bytes.reserve_exact(count + self.growth.min(self.bytes.len()));
+    fn add_room(&mut self) {
+        self.reserve(BLOCK);
+        self.buffer.resize(
+            self.buffer
+                .capacity()
+                .min(self.len + self.len.clamp(BLOCK, PAGE)),
+            0,
+        );
+    }
+
+    fn extend(&mut self, bytes: &[u8]) {
+        if let Some(room) = self.buffer.get_mut(self.len..self.len + bytes.len()) {
+            room.copy_from_slice(bytes);
+        } else {
+            self.reserve(bytes.len() + BLOCK);
+            self.buffer.truncate(self.len);
+            self.buffer.extend_from_slice(bytes);
+        }
+        self.len += bytes.len();
+    }
+
+    fn reserve(&mut self, count: usize) {
+        if self.len + count > self.buffer.capacity() {
+            self.buffer
+                .reserve_exact(self.len + count + self.growth.min(self.len) - self.buffer.len());
+        }
     }
 }

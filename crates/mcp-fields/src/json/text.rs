@@ -16,52 +16,82 @@ pub(super) struct Text<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Text<'a, S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(simd: S, json: &'a str) -> Self {
-        let tail_start = json.len().saturating_sub(BLOCK);
+        let tail_start = json.len().saturating_sub(BLOCK + 2);
         let mut tail = [b' '; 3 * BLOCK];
         tail[..json.len() - tail_start].copy_from_slice(&json.as_bytes()[tail_start..]);
-        Self { simd, json, tail, tail_start }
+        Self {
+            simd,
+            json,
+            tail,
+            tail_start,
+        }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn byte(&self, at: usize) -> u8 {
         self.json.as_bytes()[at]
     }
 
-    /// Up to a block of bytes from `at`, which may be up to a block past the end.
-    #[inline(always)]
+    /// Up to a block and two bytes from `at`, which may be just past the end.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn padded<const N: usize>(&self, at: usize) -> &[u8; N] {
-        let bytes = self.json.as_bytes();
-        let rest = if at + N <= bytes.len() { &bytes[at..] } else { &self.tail[at - self.tail_start..] };
-        rest.first_chunk().expect("the tail is padded")
+        // No position has the top bit set. Saying so spares a check for overflow.
+        let at = at & usize::MAX >> 1;
+        match self.json.as_bytes().get(at..at + N) {
+            Some(bytes) => bytes.try_into().expect("the range is N long"),
+            None => self.in_tail(at),
+        }
     }
 
+    #[cold]
     #[inline(always)]
+    fn in_tail<const N: usize>(&self, at: usize) -> &[u8; N] {
+        self.tail[at - self.tail_start..]
+            .first_chunk()
+            .expect("the tail is padded")
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn window(&self, at: usize) -> u8x64<S> {
         u8x64::load_array_ref(self.simd, self.padded(at))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn glance(&self, at: usize) -> u8x32<S> {
         u8x32::load_array_ref(self.simd, self.padded(at))
     }
 
     /// The position after the string, number, `true`, `false` or `null` at `start`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn scalar_end(&self, start: usize) -> usize {
-        if self.byte(start) == b'"' { self.string_end(start) } else { self.atom_end(start) }
+        if self.byte(start) == b'"' {
+            self.string_end(start)
+        } else {
+            self.atom_end(start)
+        }
     }
 
     /// The position after the string that opens at `start`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn string_end(&self, start: usize) -> usize {
         let bytes = self.glance(start + 1);
-        let first = (bytes.simd_eq(b'"') | bytes.simd_eq(b'\\')).to_bitmask();
-        let end = start + 1 + first.trailing_zeros() as usize;
-        if first != 0 && self.byte(end) == b'"' {
-            return end + 1;
+        let (quotes, backslashes) = (
+            bytes.simd_eq(b'"').to_bitmask(),
+            bytes.simd_eq(b'\\').to_bitmask(),
+        );
+        if quotes & backslashes.wrapping_sub(1) & !backslashes != 0 {
+            return start + quotes.trailing_zeros() as usize + 2;
         }
+        self.simd.vectorize(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || self.long_string_end(start),
+        )
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn long_string_end(&self, start: usize) -> usize {
         let (mut at, mut quotes) = (start + 1, Quotes::default());
         loop {
             match quotes.next(self.window(at)) {
@@ -71,11 +101,13 @@ impl<'a, S: Simd> Text<'a, S> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn atom_end(&self, mut at: usize) -> usize {
         loop {
             let bytes = self.glance(at);
-            match (bytes.simd_le(b' ') | bytes.simd_eq(b',') | (bytes | 0x20).simd_eq(b'}')).to_bitmask() {
+            match (bytes.simd_le(b' ') | bytes.simd_eq(b',') | (bytes | 0x20).simd_eq(b'}'))
+                .to_bitmask()
+            {
                 0 => at += GLANCE,
                 found => return at + found.trailing_zeros() as usize,
             }
@@ -83,7 +115,7 @@ impl<'a, S: Simd> Text<'a, S> {
     }
 
     /// The start of the next token from `at` on. There must be one.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn token_start(&self, mut at: usize) -> usize {
         while self.byte(at) <= b' ' {
             at += 1;
@@ -92,15 +124,14 @@ impl<'a, S: Simd> Text<'a, S> {
     }
 
     /// Where the value starts, given the position after its key.
-    #[inline(always)]
-    pub(super) fn value_start(&self, mut key_end: usize) -> usize {
-        loop {
-            let bytes = self.glance(key_end);
-            match (bytes.simd_gt(b' ') & !bytes.simd_eq(b':')).to_bitmask() {
-                0 => key_end += GLANCE,
-                found => return key_end + found.trailing_zeros() as usize,
-            }
-        }
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn value_start(&self, key_end: usize) -> usize {
+        let colon = if self.byte(key_end) == b':' {
+            key_end
+        } else {
+            self.token_start(key_end)
+        };
+        self.token_start(colon + 1)
     }
 }
 
@@ -111,7 +142,7 @@ pub(super) struct Quotes {
 }
 
 impl Quotes {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next<S: Simd>(&mut self, window: u8x64<S>) -> u64 {
         const ODD: u64 = 0xAAAA_AAAA_AAAA_AAAA;
         let carried = u64::from(self.first_is_escaped);

@@ -26,7 +26,9 @@ impl KeyFilter {
         for table in 0..2 {
             match name.get(table) {
                 Some(&byte) => self.set(table, byte, bit),
-                None if table == name.len() => b"\".".iter().for_each(|&end| self.set(table, end, bit)),
+                None if table == name.len() => {
+                    b"\".".iter().for_each(|&end| self.set(table, end, bit))
+                }
                 None => (0..16).for_each(|any| self.set(table, any, bit)),
             }
         }
@@ -46,8 +48,11 @@ impl BitOr<&Self> for KeyFilter {
 
     #[inline(always)]
     fn bitor(mut self, other: &Self) -> Self {
-        let entries = self.0.as_flattened_mut().iter_mut();
-        entries.zip(other.0.as_flattened()).for_each(|(entry, other)| *entry |= other);
+        for table in 0..2 {
+            self.0[table] = (u128::from_ne_bytes(self.0[table])
+                | u128::from_ne_bytes(other.0[table]))
+            .to_ne_bytes();
+        }
         self
     }
 }

@@ -5,6 +5,7 @@
 //! - [`Resolution`] looks at a document and decides where each name applies.
 //! - Its [`Plan`] then gives a [`Verdict`] on each member, which each representation carries out.
 
+mod ends;
 mod filter;
 mod node;
 mod paths;

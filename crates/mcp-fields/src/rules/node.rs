@@ -19,6 +19,7 @@ pub(crate) trait Node {
     fn kind(&self) -> Kind;
 
     /// Visits the members of an object or the elements of an array, and returns the first break.
+    /// An element that is itself an array with elements may be replaced by those.
     fn children(&self, visit: Visit<'_>) -> ControlFlow<()>;
 
     /// Like [`Self::children`], but free to leave out the members that `filter` rules out.

@@ -3,7 +3,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::{KeyFilter, LINKS, Places, places::Place};
+use super::{KeyFilter, LINKS, Places, ends::Ends, places::Place};
 
 /// Names a step in [`Paths`].
 pub(crate) type Id = u32;
@@ -35,7 +35,9 @@ struct Step {
     next_sibling: Id,
     children: u32,
     wildcard: Id,
+    has_grandchildren: bool,
     is_end: bool,
+    ends: Ends,
     /// Passes every key that may lead on from here.
     filter: KeyFilter,
 }
@@ -51,13 +53,20 @@ impl Paths {
     pub(crate) fn for_text(len: usize) -> Self {
         let mut steps = Vec::with_capacity(2 + len / 5);
         steps.push(Step::default());
-        Self { text: String::with_capacity(len), steps, table: HashTable::new() }
+        Self {
+            text: String::with_capacity(len),
+            steps,
+            table: HashTable::new(),
+        }
     }
 
     /// Starts another tree beside the one at [`Self::ROOT`].
     pub(crate) fn add_root(&mut self) -> Id {
         let id = self.steps.len() as Id;
-        self.steps.push(Step { parent: id, ..Step::default() });
+        self.steps.push(Step {
+            parent: id,
+            ..Step::default()
+        });
         id
     }
 
@@ -69,11 +78,23 @@ impl Paths {
         for name in path.as_bytes().split(|&byte| byte == b'.') {
             let end = start + name.len() as u32;
             parent = self.child(parent, name).unwrap_or_else(|| {
-                self.add_child(name, Step { path_start, start, end, parent, ..Step::default() })
+                self.add_child(
+                    name,
+                    Step {
+                        path_start,
+                        start,
+                        end,
+                        parent,
+                        ..Step::default()
+                    },
+                )
             });
             start = end + 1;
         }
-        (parent, !std::mem::replace(&mut self.steps[parent as usize].is_end, true))
+        (
+            parent,
+            !std::mem::replace(&mut self.steps[parent as usize].is_end, true),
+        )
     }
 
     #[inline]
@@ -87,7 +108,9 @@ impl Paths {
             above.wildcard = id;
             above.filter = KeyFilter::ANY;
         }
-        let children = above.children;
+        let (children, grandparent) = (above.children, above.parent);
+        self.steps[grandparent as usize].has_grandchildren |= grandparent != parent;
+        step.ends = Ends::of(name);
         self.steps.push(step);
         if children > FEW {
             let mut table = std::mem::take(&mut self.table);
@@ -148,54 +171,110 @@ impl Paths {
     /// Passes at least the keys for which [`Self::next`] leads anywhere.
     #[inline(always)]
     pub(crate) fn filter(&self, at: &Places) -> KeyFilter {
-        at.as_slice().iter().fold(KeyFilter::LINKS, |filter, place| filter | &self.step(place.id).filter)
+        let mut filter = KeyFilter::LINKS;
+        for place in at.as_slice() {
+            filter = filter | &self.step(place.id).filter;
+        }
+        filter
     }
 
     /// Where the member `key` of an object at `from` leads. Arrays are walked without moving.
     ///
     /// `is_object` is about the member's value, and is asked only of `links`.
     #[inline(always)]
-    pub(crate) fn next(&self, from: &Places, key: &str, is_object: impl FnOnce() -> bool) -> Places {
-        let mut next = Places::None;
-        for place in from.as_slice() {
-            if let Some(id) = self.descend(place.id, key.as_bytes()) {
-                next.add(id);
-            }
-            // To `*`, a `links` block is one key like any other.
-            let wildcard = self.step(place.id).wildcard;
-            if wildcard != NONE && !place.is_inherited {
-                next.add(wildcard);
+    pub(crate) fn next(
+        &self,
+        from: &Places,
+        key: &str,
+        is_object: impl FnOnce() -> bool,
+    ) -> Places {
+        self.next_for_bytes(from, key.as_bytes(), is_object)
+    }
+
+    #[inline(always)]
+    pub(crate) fn next_for_bytes(
+        &self,
+        from: &Places,
+        key: &[u8],
+        is_object: impl FnOnce() -> bool,
+    ) -> Places {
+        let enters_links = key == LINKS.as_bytes() && !from.in_links() && is_object();
+        if let &Places::One(place) = from {
+            match (
+                self.descend(place.id, key),
+                self.wildcard(place),
+                enters_links,
+            ) {
+                (None, None, false) => return Places::None,
+                (Some(id), None, false) | (None, Some(id), false) => return Places::at(id),
+                (None, None, true) => {
+                    return Places::One(Place {
+                        is_inherited: true,
+                        ..place
+                    });
+                }
+                _ => {}
             }
         }
-        if key == LINKS && !from.in_links() && is_object() {
-            for id in from.reached() {
-                next.add_place(Place { id, is_inherited: true });
+        self.next_of_several(from, key, enters_links)
+    }
+
+    fn next_of_several(&self, from: &Places, key: &[u8], enters_links: bool) -> Places {
+        let mut next = Places::None;
+        for &place in from.as_slice() {
+            self.descend(place.id, key)
+                .into_iter()
+                .for_each(|id| next.add(id));
+            self.wildcard(place).into_iter().for_each(|id| next.add(id));
+            if enters_links {
+                next.add_place(Place {
+                    is_inherited: true,
+                    ..place
+                });
             }
         }
         next
     }
 
+    /// To `*`, a `links` block is one key like any other.
+    #[inline(always)]
+    fn wildcard(&self, place: Place) -> Option<Id> {
+        let id = self.step(place.id).wildcard;
+        (id != NONE && !place.is_inherited).then_some(id)
+    }
+
     /// The step that `key` spells from `parent`: several steps down, if it has dots.
     #[inline(always)]
     fn descend(&self, parent: Id, key: &[u8]) -> Option<Id> {
-        self.child(parent, key).or_else(|| {
-            let has_dots = key.contains(&b'.');
-            let mut names = key.split(|&byte| byte == b'.');
-            has_dots.then(|| names.try_fold(parent, |id, name| self.child(id, name)))?
-        })
+        match self.child(parent, key) {
+            None if self.step(parent).has_grandchildren => self.descend_dotted(parent, key),
+            child => child,
+        }
+    }
+
+    fn descend_dotted(&self, parent: Id, key: &[u8]) -> Option<Id> {
+        key.contains(&b'.').then_some(())?;
+        key.split(|&byte| byte == b'.')
+            .try_fold(parent, |id, name| self.child(id, name))
     }
 
     #[inline(always)]
     fn child(&self, parent: Id, name: &[u8]) -> Option<Id> {
-        let is_named = |id: Id| {
-            let step = self.step(id);
-            (step.end - step.start) as usize == name.len() && self.name_bytes(id) == name
-        };
-        if self.step(parent).children > FEW {
-            let is_it = |&id: &Id| self.step(id).parent == parent && is_named(id);
+        let (above, ends) = (self.step(parent), Ends::of(name));
+        if above.children > FEW {
+            let is_it = |&id: &Id| self.step(id).parent == parent && self.is_named(id, name, ends);
             return self.table.find(Self::hash(parent, name), is_it).copied();
         }
-        self.children(parent).find(|&id| is_named(id))
+        let mut id = above.first_child;
+        while id != NONE && !self.is_named(id, name, ends) {
+            id = self.step(id).next_sibling;
+        }
+        (id != NONE).then_some(id)
+    }
+
+    #[inline(always)]
+    fn is_named(&self, id: Id, name: &[u8], ends: Ends) -> bool {
+        self.step(id).ends == ends && (name.len() <= Ends::EXACT || self.name_bytes(id) == name)
     }
 
     /// The limit on names bounds what colliding ones can cost, so a fixed seed will do.

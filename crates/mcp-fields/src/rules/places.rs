@@ -11,6 +11,7 @@ pub(crate) struct Place {
 /// Every step that the keys walked so far lead to. `*` and dotted keys can make it several, but
 /// never more than the paths have steps.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(u8)] // A plain tag is quicker to test than one hidden in the vector.
 pub(crate) enum Places {
     #[default]
     None,

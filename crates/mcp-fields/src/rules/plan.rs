@@ -73,7 +73,10 @@ impl<'s> Plan<'s> {
 
     /// Whether this is [`Self::record`].
     pub(crate) fn is_record(&self) -> bool {
-        matches!((&self.paths, &self.root), (Cow::Borrowed(_), Verdict::Prune(Cursor::Paths(_))))
+        matches!(
+            (&self.paths, &self.root),
+            (Cow::Borrowed(_), Verdict::Prune(Cursor::Paths(_)))
+        )
     }
 
     pub(crate) fn paths(&self) -> &Paths {

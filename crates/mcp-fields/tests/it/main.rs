@@ -1,5 +1,12 @@
 //! Tests of the public interface.
 
+mod bytes;
 mod copies;
+mod generate;
+mod model;
 mod native;
+mod properties;
+mod pruning;
 mod schema;
+mod selection;
+mod support;

@@ -8,36 +8,38 @@ use fearless_simd::prelude::*;
 /// One bit for each byte of a span of text, the first byte in the lowest bit of the first lane.
 pub(super) type Bits<S> = <S as Simd>::u64s;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn none<S: Simd>(simd: S) -> Bits<S> {
     Bits::<S>::splat(simd, 0)
 }
 
 /// The first `count` bits.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn first<S: Simd>(simd: S, count: usize) -> Bits<S> {
-    Bits::<S>::from_fn(simd, |lane| !u64::MAX.unbounded_shl(count.saturating_sub(lane * 64) as u32))
+    Bits::<S>::from_fn(simd, |lane| {
+        !u64::MAX.unbounded_shl(count.saturating_sub(lane * 64) as u32)
+    })
 }
 
 /// One bit for each lane that has a bit set.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn busy_lanes<S: Simd>(bits: Bits<S>) -> u64 {
     (!bits.simd_eq(0)).to_bitmask()
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn any<S: Simd>(bits: Bits<S>) -> bool {
     bits.simd_eq(0).any_false()
 }
 
 /// One bit for each lane whose last bit is set.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn last_bits<S: Simd>(bits: Bits<S>) -> u64 {
     bits.cast_signed().simd_lt(0).to_bitmask()
 }
 
 /// All ones in the lanes that `lanes` has a bit for.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn fill_lanes<S: Simd>(like: Bits<S>, lanes: u64) -> Bits<S> {
     let simd = like.token();
     <Bits<S> as SimdBase<S>>::Mask::from_bitmask(simd, lanes).select(!none(simd), none(simd))
@@ -48,48 +50,67 @@ fn fill_lanes<S: Simd>(like: Bits<S>, lanes: u64) -> Bits<S> {
 pub(super) struct Next<S: Simd>(Bits<S>);
 
 impl<S: Simd> Next<S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(simd: S) -> Self {
         Self(none(simd))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of(&mut self, bits: Bits<S>) -> Bits<S> {
-        let earlier = std::mem::replace(&mut self.0, bits);
-        let lane_before = match Bits::<S>::LEN {
-            8 => earlier.slide::<7>(bits),
-            4 => earlier.slide::<3>(bits),
-            _ => earlier.slide::<1>(bits),
-        };
-        (bits << 1) | (lane_before >> 63)
+        (bits << 1) | from_lane_before::<S>(std::mem::replace(&mut self.0, bits), bits)
     }
 }
 
-/// Adds two streams as if each were one long number.
+/// In each lane, the last bit of the lane before it, which for the first is in `earlier`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn from_lane_before<S: Simd>(earlier: Bits<S>, bits: Bits<S>) -> Bits<S> {
+    let lanes = match Bits::<S>::LEN {
+        8 => earlier.slide::<7>(bits),
+        4 => earlier.slide::<3>(bits),
+        _ => earlier.slide::<1>(bits),
+    };
+    lanes >> 63
+}
+
+/// Adds markers to runs of ones, as if each stream were one long number.
 ///
-/// Adding a bit to a run of ones clears the run from there on and sets the bit after it, so one
-/// addition takes any number of markers to the ends of their runs.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Sum {
-    carry: u64,
+/// Adding a bit to a run clears the run from there on and sets the bit after it, so one addition
+/// takes any number of markers to the ends of their runs. A second marker in a run stays set, and
+/// leaves the rest of the sum meaningless.
+#[derive(Clone, Copy)]
+pub(super) struct Sum<S: Simd> {
+    /// In its last bit, whether each lane of the previous vector carried.
+    carries: Bits<S>,
 }
 
-impl Sum {
-    #[inline(always)]
-    pub(super) fn of<S: Simd>(&mut self, a: Bits<S>, b: Bits<S>) -> Bits<S> {
-        let sum = a + b;
-        let overflows = last_bits::<S>((a & b) | ((a | b) & !sum));
-        let passes_on = sum.simd_eq(u64::MAX).to_bitmask();
-        // The same trick, with a bit for each lane, finds the lanes that a carry comes to.
-        let carries = ((overflows << 1 | self.carry) + passes_on) ^ passes_on;
-        self.carry = carries >> Bits::<S>::LEN;
-        sum - fill_lanes::<S>(sum, carries)
+impl<S: Simd> Sum<S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn new(simd: S) -> Self {
+        Self {
+            carries: none(simd),
+        }
     }
 
-    /// Whether a carry is waiting for the next vector.
-    #[inline(always)]
-    pub(super) fn is_pending(&self) -> bool {
-        self.carry != 0
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn of(&mut self, runs: Bits<S>, markers: Bits<S>) -> Bits<S> {
+        let by_lane = runs + markers;
+        let mut carries = runs & !by_lane;
+        // A second round is needed only when a carry passes right through a lane.
+        loop {
+            let sum = by_lane + from_lane_before::<S>(self.carries, carries);
+            let further = runs & !(sum | carries);
+            if last_bits::<S>(further) == 0 {
+                self.carries = carries;
+                return sum;
+            }
+            carries |= further;
+        }
+    }
+
+    /// False if nothing is waiting for the next vector.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn may_carry(&self) -> bool {
+        last_bits::<S>(self.carries) != 0
     }
 }
 
@@ -102,7 +123,7 @@ pub(super) struct Switch {
 
 impl Switch {
     /// A stretch includes the bit that starts it, but not the one that ends it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn of<S: Simd>(&mut self, mut bits: Bits<S>) -> Bits<S> {
         for distance in [1, 2, 4, 8, 16, 32] {
             bits ^= bits << distance;

@@ -21,7 +21,10 @@ use self::{
     planes::Planes,
     tokens::{Tokenizer, Tokens},
 };
-use super::{BLOCK, index::{Index, NO_LOW}};
+use super::{
+    BLOCK,
+    index::{Index, NO_LOW},
+};
 
 /// The most blocks in a chunk, which is [`VECTORS`] vectors of bits.
 const CHUNK_BLOCKS: usize = 64;
@@ -30,7 +33,7 @@ const VECTORS: usize = 8;
 
 /// Returns the index and how many loose values there are, or `None` if `json` is invalid. It is
 /// valid if those values are all that stands at the top level, which is for the caller to check.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn index<S: Simd>(simd: S, json: &str) -> Option<(Index<'_, S>, u64)> {
     let (span, lanes) = (Planes::<S>::SPAN, Bits::<S>::LEN);
     let text = json.as_bytes();
@@ -40,32 +43,48 @@ pub(super) fn index<S: Simd>(simd: S, json: &str) -> Option<(Index<'_, S>, u64)>
     last_span[..text.len() % span].copy_from_slice(&text[(spans - 1) * span..]);
 
     let mut index = Index::with_room(simd, json, spans * lanes);
-    let (mut tokenizer, mut nesting, mut grammar) = (Tokenizer::new(simd), Nesting::new(), Grammar::new(simd));
+    let (mut tokenizer, mut nesting, mut grammar) =
+        (Tokenizer::new(simd), Nesting::new(), Grammar::new(simd));
     let (mut faults, mut spaces) = (none(simd), none(simd));
     let mut tokens = [Tokens::none(simd); VECTORS];
+    let mut in_object = bits::Switch::default();
     let mut marks = [0; CHUNK_BLOCKS];
-    let mut blocks = Blocks { object_switches: [0; CHUNK_BLOCKS], lows: [NO_LOW; CHUNK_BLOCKS] };
+    let mut blocks = Blocks {
+        object_switches: [0; CHUNK_BLOCKS],
+        lows: [NO_LOW; CHUNK_BLOCKS],
+    };
 
     for first in (0..spans).step_by(VECTORS) {
         let chunk = &text[first * span..];
         let tokens = &mut tokens[..VECTORS.min(spans - first)];
 
+        tokenizer.read(simd, chunk, &last_span, tokens, &mut faults);
+
         let mut busy = 0;
-        for (at, tokens) in tokens.iter_mut().enumerate() {
-            let text = chunk.get(at * span..(at + 1) * span).unwrap_or(&last_span[..span]);
-            *tokens = tokenizer.read(simd, text, &mut faults);
+        for (at, tokens) in tokens.iter().enumerate() {
             let brackets = tokens.opens | tokens.closes;
             brackets.store_slice(&mut marks[at * lanes..][..lanes]);
             busy |= busy_lanes::<S>(brackets) << (at * lanes);
         }
 
-        nesting.pair(chunk, &marks, busy, &mut blocks);
+        nesting.pair(chunk, &marks, busy, &mut blocks)?;
+        index
+            .lows
+            .extend_from_slice(&blocks.lows[..tokens.len() * lanes]);
+        for switches in blocks
+            .object_switches
+            .chunks_exact_mut(lanes)
+            .take(tokens.len())
+        {
+            let bits = Bits::<S>::from_slice(simd, switches);
+            (in_object.of::<S>(bits) ^ bits).store_slice(switches);
+        }
 
         for (at, tokens) in tokens.iter().enumerate() {
-            let switches = Bits::<S>::from_slice(simd, &blocks.object_switches[at * lanes..][..lanes]);
+            let switches =
+                Bits::<S>::from_slice(simd, &blocks.object_switches[at * lanes..][..lanes]);
             let keys = grammar.check(tokens, switches, &mut faults);
-            index.marks.extend_from_slice((keys | tokens.opens | tokens.closes).as_slice());
-            index.lows.extend_from_slice(&blocks.lows[at * lanes..][..lanes]);
+            (keys | tokens.opens | tokens.closes).store_slice(&mut marks[at * lanes..][..lanes]);
             // The padding is no reason to look for white space later.
             if first + at + 1 < spans {
                 spaces |= tokens.spaces;
@@ -74,7 +93,11 @@ pub(super) fn index<S: Simd>(simd: S, json: &str) -> Option<(Index<'_, S>, u64)>
             }
         }
 
-        if any::<S>(faults) || nesting.has_failed() {
+        index
+            .marks
+            .extend_from_slice(&marks[..tokens.len() * lanes]);
+
+        if any::<S>(faults) {
             return None;
         }
     }

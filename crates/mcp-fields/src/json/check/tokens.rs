@@ -2,7 +2,13 @@
 
 use fearless_simd::prelude::*;
 
-use super::{atoms::Atoms, bits::{Bits, none}, planes::Planes, strings::Strings};
+use super::{
+    VECTORS,
+    atoms::Atoms,
+    bits::{Bits, none},
+    planes::Planes,
+    strings::Strings,
+};
 
 /// The tokens in one vector's worth of text. Only `strings` and `backslashes` have bits in strings.
 #[derive(Clone, Copy)]
@@ -19,38 +25,90 @@ pub(super) struct Tokens<S: Simd> {
 }
 
 impl<S: Simd> Tokens<S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn none(simd: S) -> Self {
         let none = none(simd);
-        Self { opens: none, closes: none, commas: none, colons: none, spaces: none, strings: none, backslashes: none, scalars: none }
+        Self {
+            opens: none,
+            closes: none,
+            commas: none,
+            colons: none,
+            spaces: none,
+            strings: none,
+            backslashes: none,
+            scalars: none,
+        }
     }
 }
 
 pub(super) struct Tokenizer<S: Simd> {
     strings: Strings<S>,
     atoms: Atoms<S>,
+    planes: [Planes<S>; VECTORS],
 }
 
 impl<S: Simd> Tokenizer<S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(simd: S) -> Self {
-        Self { strings: Strings::new(simd), atoms: Atoms::new(simd) }
+        Self {
+            strings: Strings::new(simd),
+            atoms: Atoms::new(simd),
+            planes: [Planes::none(simd); VECTORS],
+        }
     }
 
-    /// Reads the next [`Planes::SPAN`] bytes.
-    #[inline(always)]
-    pub(super) fn read(&mut self, simd: S, text: &[u8], faults: &mut Bits<S>) -> Tokens<S> {
-        let text = Planes::new(simd, text);
-        let found = self.strings.find(simd, &text, faults);
-        let outside = !found.strings;
-        let opens = outside & text.is_either_case(b'[');
-        let closes = outside & text.is_either_case(b']');
-        let commas = outside & text.is(b',');
-        let colons = outside & text.is(b':');
-        let spaces = outside & (text.is(b' ') | text.is(b'\n') | text.is(b'\r') | text.is(b'\t'));
-        let atoms = outside & !(opens | closes | commas | colons | spaces);
-        let scalars = found.opening_quotes | self.atoms.check(&text, atoms, faults);
-        Tokens { opens, closes, commas, colons, spaces, strings: found.strings, backslashes: found.backslashes, scalars }
+    /// Fills `tokens` from the start of `text`, and from `last_span` where that runs out.
+    ///
+    /// Each stage has a loop of its own. In one long loop, every stage would wait on the one before.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn read(
+        &mut self,
+        simd: S,
+        text: &[u8],
+        last_span: &[u8],
+        tokens: &mut [Tokens<S>],
+        faults: &mut Bits<S>,
+    ) {
+        let span = Planes::<S>::SPAN;
+        let planes = &mut self.planes[..tokens.len()];
+        for (at, planes) in planes.iter_mut().enumerate() {
+            *planes = Planes::new(
+                simd,
+                text.get(at * span..(at + 1) * span)
+                    .unwrap_or(&last_span[..span]),
+            );
+        }
+        for (text, tokens) in planes.iter().zip(&mut *tokens) {
+            tokens.scalars = self.strings.quotes(text, faults);
+        }
+        for tokens in &mut *tokens {
+            tokens.strings = self.strings.between(tokens.scalars);
+        }
+        for (text, tokens) in planes.iter().zip(&mut *tokens) {
+            let (quotes, inside) = (tokens.scalars, tokens.strings);
+            *faults |= inside & text.control();
+            let outside = !(inside | quotes);
+            *tokens = Tokens {
+                opens: outside & text.is_either_case(b'['),
+                closes: outside & text.is_either_case(b']'),
+                commas: outside & text.is(b','),
+                colons: outside & text.is(b':'),
+                spaces: outside
+                    & (text.is(b' ') | text.is(b'\n') | text.is(b'\r') | text.is(b'\t')),
+                strings: !outside,
+                backslashes: text.is(b'\\'),
+                scalars: inside & quotes,
+            };
+        }
+        for (text, tokens) in planes.iter().zip(tokens) {
+            let others = tokens.strings
+                | tokens.opens
+                | tokens.closes
+                | tokens.commas
+                | tokens.colons
+                | tokens.spaces;
+            tokens.scalars |= self.atoms.check(text, !others, faults);
+        }
     }
 
     pub(super) fn is_in_string(&self) -> bool {
