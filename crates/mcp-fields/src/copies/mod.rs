@@ -93,7 +93,9 @@ impl Pruning<'_, '_> {
         let text_wrapper = self.wrapper_of_text_alone(value);
         match sole_member(value) {
             Some((key, inner)) if !self.has_block_wrapped_like(value, key, inner) => {
-                let wrapper = Some(key).filter(|key| self.may_name(key));
+                // Only so many wrappers are looked through, so around others it counts even unnamed.
+                let matters = self.may_name(key) || sole_member(inner).is_some();
+                let wrapper = matters.then_some(key);
                 self.blocks_as_rows(Some(inner), wrapper);
                 self.each_block(wrapper);
             }
@@ -148,7 +150,7 @@ impl Pruning<'_, '_> {
         })
     }
 
-    /// Whether some name starts with this key. If none does, a wrapper called so changes nothing.
+    /// Whether some name starts with this key. If none does, text need not be wrapped in it.
     fn may_name(&self, key: &str) -> bool {
         !after_key(self.selection, key).is_empty()
     }

@@ -7,11 +7,12 @@ use std::fmt::Display;
 use serde::{Serialize, Serializer, ser};
 
 use super::{probe::Probe, raw};
-use crate::rules::{Kind, Visit};
+use crate::rules::{KeyFilter, Kind, Visit};
 
 pub(super) enum Ask<'a> {
     Kind,
-    Children(Visit<'a>),
+    /// Visit the elements, or the members that pass the filter.
+    Children(&'a KeyFilter, Visit<'a>),
     /// Append the value here if it is a string.
     Text(&'a mut String),
 }
@@ -45,7 +46,12 @@ pub(super) struct Look<'a> {
 impl<'a> Look<'a> {
     fn open(self, kind: Kind) -> Result<Children<'a>, Stop> {
         match self.ask {
-            Ask::Children(visit) => Ok(Children {
+            Ask::Children(filter, visit) => Ok(Children {
+                filter: if kind == Kind::Object {
+                    filter
+                } else {
+                    &KeyFilter::ANY
+                },
                 visit: Some(visit),
                 kind,
                 key: String::new(),
@@ -184,6 +190,7 @@ impl<'a> Serializer for Look<'a> {
         match name {
             raw::NUMBER => Err(Stop::Kind(Kind::Scalar)),
             raw::RAW_VALUE => Ok(Children {
+                filter: &KeyFilter::ANY,
                 visit: None,
                 kind: Kind::Scalar,
                 key: String::new(),
@@ -204,6 +211,7 @@ impl<'a> Serializer for Look<'a> {
 }
 
 pub(super) struct Children<'a> {
+    filter: &'a KeyFilter,
     /// `None` in a `RawValue`, whose one field is its text.
     visit: Option<Visit<'a>>,
     kind: Kind,
@@ -212,8 +220,19 @@ pub(super) struct Children<'a> {
 }
 
 impl Children<'_> {
-    #[inline]
+    #[inline(always)]
     fn visit<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), Stop> {
+        // The filter reads a short key with its closing quote.
+        let byte = |at: usize| usize::from(key.as_bytes().get(at).unwrap_or(&b'"') % 16);
+        let [first, second] = self.filter.tables();
+        match first[byte(0)] & second[byte(1)] {
+            0 => Ok(()),
+            _ => self.show(key, value),
+        }
+    }
+
+    #[inline(never)]
+    fn show<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Result<(), Stop> {
         let child = Probe::new(value);
         let Some(visit) = &mut self.visit else {
             let mut json = String::new();
@@ -233,6 +252,7 @@ macro_rules! children {
             type Ok = Stop;
             type Error = Stop;
 
+            #[inline(always)]
             fn $method<T: Serialize + ?Sized>(&mut self, $($key: &'static str,)? value: &T) -> Result<(), Stop> {
                 self.visit([$($key,)? ""][0], value)
             }

@@ -8,7 +8,7 @@ use super::{
     look::{Ask, Look, Stop},
     raw::Raw,
 };
-use crate::rules::{Kind, Node, Visit};
+use crate::rules::{KeyFilter, Kind, Node, Visit};
 
 /// Answers each question by serializing no more of the value than that question takes.
 pub(super) struct Probe<'a, T: ?Sized> {
@@ -73,7 +73,11 @@ impl<T: Serialize + ?Sized> Node for Probe<'_, T> {
     }
 
     fn children(&self, visit: Visit<'_>) -> ControlFlow<()> {
-        match self.look(Ask::Children(visit)) {
+        self.likely_children(&KeyFilter::ANY, visit)
+    }
+
+    fn likely_children(&self, filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
+        match self.look(Ask::Children(filter, visit)) {
             Stop::Break => ControlFlow::Break(()),
             Stop::Variant(name) => visit(name, &self.payload()),
             Stop::Raw(json) => Raw::new(&json).children(visit),

@@ -1,36 +1,33 @@
 use mcp_fields::{Outcome, Selection, Shape};
-use proptest::{
-    collection::{btree_map, vec},
-    prelude::*,
-    sample::select,
-};
+use proptest::{collection::vec, prelude::*};
 use serde_json::{Value, json};
 
 use super::Copies;
+use crate::generate;
 
-const KEYS: [&str; 4] = ["a", "b", "result", "links"];
-
-fn object(values: impl Strategy<Value = Value>) -> impl Strategy<Value = Value> {
-    btree_map(select(&KEYS[..]), values, 0..=3).prop_map(Value::from_iter)
-}
-
-fn value() -> impl Strategy<Value = Value> {
-    select(vec![json!(null), json!(1), json!("x")]).prop_recursive(3, 12, 3, |inner| {
-        prop_oneof![2 => object(inner.clone()), 1 => vec(inner, 0..3).prop_map(Value::from)]
-    })
-}
-
+/// Objects and arrays, in which `result` is a common key since that is the wrapper's.
 fn document() -> impl Strategy<Value = Value> {
-    prop_oneof![
-        object(value()),
-        vec(object(value()), 0..3).prop_map(Value::from)
-    ]
+    generate::document()
+        .prop_filter("a container", |it| it.is_object() || it.is_array())
+        .prop_map(|it| {
+            it.to_string()
+                .replace(r#""id":"#, r#""result":"#)
+                .parse()
+                .unwrap()
+        })
 }
 
 fn selection() -> impl Strategy<Value = Selection> {
-    let step = select(&["a", "b", "result", "result", "links", "*"][..]);
-    let name = vec(step, 1..=3).prop_map(|steps| steps.join("."));
-    vec(name, 1..=3).prop_map(|names| Selection::from_names(names).unwrap())
+    let renamed =
+        |it: Selection| Selection::from_names(it.names().map(|name| name.replace("id", "result")));
+    generate::selection().prop_map(move |it| renamed(it).unwrap())
+}
+
+fn wrappers(document: &Value) -> usize {
+    let only = document.as_object().filter(|members| members.len() == 1);
+    only.map_or(0, |members| {
+        1 + members.values().map(wrappers).sum::<usize>()
+    })
 }
 
 /// What the wrapped copy becomes by itself, which every other copy must agree with.
@@ -52,7 +49,9 @@ proptest! {
             |it| Copies::new([json!({ "result": it.to_string() })], json!({ "result": it.to_string() })),
         ];
         let expected = expected(&selection, &document);
-        for layout in layouts {
+        // A string need not count as one of the four wrappers that are looked through.
+        let compared = if wrappers(&document) < 4 { layouts.len() } else { 2 };
+        for layout in &layouts[..compared] {
             let (pruned, outcome) = layout(&document).pruned(&selection);
             prop_assert_eq!(&pruned, &layout(&expected));
             if let Outcome::NothingMatched(_) = outcome {
@@ -62,9 +61,9 @@ proptest! {
     }
 
     #[test]
-    fn a_block_for_each_row_agrees_with_the_list(rows in vec(object(value()), 0..4), selection in selection()) {
+    fn a_block_for_each_row_agrees_with_the_list(documents in vec(document(), 0..4), selection in selection()) {
         let layout = |it: &Value| Copies::new(it.as_array().unwrap(), json!({ "result": it }));
-        let rows = Value::from(rows);
+        let rows: Value = documents.into_iter().filter(Value::is_object).collect();
         let (pruned, _) = layout(&rows).pruned(&selection);
         prop_assert_eq!(pruned, layout(&expected(&selection, &rows)));
     }

@@ -38,6 +38,16 @@ fn equal_copies_shrink_alike() {
 }
 
 #[test]
+fn text_keeps_its_numbers_and_order_as_written() {
+    let before = Copies::new(
+        [r#"{ "z": 1.50, "x": 0, "a": 123456789012345678901234567890 }"#],
+        None,
+    );
+    let after = Copies::new([r#"{"z":1.50,"a":123456789012345678901234567890}"#], None);
+    assert_prunes(&before, "a,z", &after);
+}
+
+#[test]
 fn a_wrapper_that_only_one_copy_has_may_be_named_or_not() {
     for fields in ["id", "result.id", "*.id"] {
         let copies = |rows: Value| Copies::new([&rows], json!({ "result": rows }));

@@ -1,4 +1,4 @@
-use mcp_fields::{Selection, Shape};
+use mcp_fields::Shape;
 use proptest::{
     collection::{btree_map, vec},
     prelude::*,
@@ -14,8 +14,7 @@ use super::{
     assert_agrees_with_pruning,
     raw::{Raw, to_json},
 };
-
-const KEYS: [&str; 5] = ["a", "b", "a.b", "links", "1"];
+use crate::generate::{self, selection};
 
 type Fields = Vec<(&'static str, Data)>;
 
@@ -88,9 +87,9 @@ impl Serialize for Data {
 }
 
 fn data() -> impl Strategy<Value = Data> {
-    let key = || select(&KEYS[..]);
+    let key = || prop_oneof![9 => generate::key(), 1 => Just("1")];
     let leaf = prop_oneof![
-        select(vec![Value::Null, 1.into(), 2.5.into(), "x".into()]).prop_map(Data::Json),
+        generate::scalar().prop_map(Data::Json),
         select(vec![0.5, f32::NAN]).prop_map(Data::Float),
         vec(any::<u8>(), 0..2).prop_map(Data::Bytes),
         key().prop_map(Data::UnitVariant),
@@ -115,25 +114,20 @@ fn data() -> impl Strategy<Value = Data> {
     })
 }
 
-fn path(steps: &'static [&'static str]) -> impl Strategy<Value = String> {
-    vec(select(steps), 1..=3).prop_map(|steps| steps.join("."))
-}
-
-fn selection() -> impl Strategy<Value = Selection> {
-    let name = path(&["a", "b", "links", "1", "*"]);
-    vec(name, 0..=3).prop_map(|names| Selection::from_names(names).unwrap())
+fn document() -> impl Strategy<Value = Data> {
+    prop_oneof![3 => data(), 1 => generate::document().prop_map(Data::Json)]
 }
 
 proptest! {
     #[test]
-    fn selecting_natively_is_pruning_the_json(data in data(), selections in vec(selection(), 4)) {
+    fn selecting_natively_is_pruning_the_json(data in document(), selections in vec(selection(), 4)) {
         for selection in &selections {
             assert_agrees_with_pruning(&data, selection);
         }
     }
 
     #[test]
-    fn pruning_the_result_afterwards_changes_nothing(data in data(), selection in selection()) {
+    fn pruning_the_result_afterwards_changes_nothing(data in document(), selection in selection()) {
         let selected = to_json(&selection.select(&data, Shape::Auto));
         let mut text = selected.clone();
         selection.prune_result([&mut text], None);
@@ -143,7 +137,7 @@ proptest! {
     #[test]
     fn a_member_is_wanted_exactly_if_a_record_can_keep_it(
         selection in selection(),
-        path in path(&["a", "b", "1"]),
+        path in vec(select(&["a", "b", "id"][..]), 1..=3).prop_map(|keys| keys.join(".")),
     ) {
         let mut record = path.rsplit('.').fold(Value::Null, |inner, key| Value::from_iter([(key, inner)]));
         selection.prune(&mut record, Shape::Record);
