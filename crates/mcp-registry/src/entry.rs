@@ -60,7 +60,7 @@ impl fmt::Display for Transport {
 /// let git = Entry::stdio("git", ["uvx", "mcp-server-git"])?;
 /// let trusted = git.clone().with_private(true).with_inherited_env(["SSH_AUTH_SOCK"])?;
 /// assert!(trusted.is_private() && !git.is_private());
-/// assert_eq!(trusted.to_string(), "git (stdio: uvx ***)");
+/// assert_eq!(trusted.to_string(), "git (stdio: uvx ***; variables: SSH_AUTH_SOCK)");
 /// # Ok::<(), mcp_registry::Error>(())
 /// ```
 ///
@@ -213,15 +213,27 @@ impl Entry {
     }
 }
 
-/// `id (kind: program or origin)`.
+/// Such as `wiki (http: https://wiki.example; headers: X-Key; off)`: the program or the origin, and
+/// the names of variables or headers.
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "{} ({}: {})",
+            "{} ({}: {}",
             self.id,
             self.transport.kind(),
             self.transport
-        )
+        )?;
+        let summary = self.summary();
+        for (label, names) in [
+            ("variables", summary.env_keys),
+            ("headers", summary.header_keys),
+        ] {
+            let names = Vec::from_iter(names.unwrap_or_default());
+            if !names.is_empty() {
+                write!(f, "; {label}: {}", names.join(", "))?;
+            }
+        }
+        f.write_str(if self.enabled { ")" } else { "; off)" })
     }
 }

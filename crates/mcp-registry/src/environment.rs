@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt;
+#[cfg(feature = "load")]
 use std::path::Path;
 
 /// The conventions that an [`Environment`] follows.
@@ -80,7 +81,8 @@ impl Environment {
     }
 
     /// The user's home folder: `HOME`, or first `USERPROFILE` on Windows.
-    pub fn home(&self) -> Option<&Path> {
+    #[cfg(feature = "load")]
+    pub(crate) fn home(&self) -> Option<&Path> {
         let profile = self
             .folder("USERPROFILE")
             .filter(|_| self.platform == Platform::Windows);
@@ -92,6 +94,7 @@ impl Environment {
         self.platform
     }
 
+    #[cfg(feature = "load")]
     pub(crate) fn folder(&self, name: &str) -> Option<&Path> {
         self.reveal(name)
             .filter(|value| !value.is_empty())

@@ -3,7 +3,8 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::digest::{canonical_tool, write_object, write_value};
+use crate::canonical::{write_object, write_value};
+use crate::digest::canonical_tool;
 use crate::{Digest, Entry, Error, Secret, Transport};
 
 /// Builds one digest of a server: its transport, its identity, its tools, and any salt of the caller's.

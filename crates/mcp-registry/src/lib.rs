@@ -22,6 +22,7 @@
 //! With the features `json`, `toml` and `yaml`, `Loader` reads the config files of 13 MCP clients and
 //! finds them in their usual places. [`Fingerprint`] and [`Lock`] notice when a server's tools change.
 
+mod canonical;
 mod digest;
 mod entry;
 mod environment;

@@ -1,6 +1,6 @@
-use std::fmt;
+use std::collections::HashMap;
+use std::{fmt, mem, slice, vec};
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{Entry, Error};
@@ -24,10 +24,11 @@ use crate::{Entry, Error};
 /// ```
 ///
 /// It deserializes from a list of entries, and [`Registry::reveal`] serializes to one.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "serde_json::Value")]
 pub struct Registry {
-    entries: IndexMap<String, Entry>,
+    entries: Vec<Entry>,
+    positions: HashMap<String, usize>,
 }
 
 impl Registry {
@@ -47,7 +48,7 @@ impl Registry {
 
     /// Adds an entry at the end, unless its id is taken.
     pub fn insert(&mut self, entry: Entry) -> Result<(), Error> {
-        if self.entries.contains_key(entry.id()) {
+        if self.positions.contains_key(entry.id()) {
             return Err(Error::DuplicateId {
                 id: entry.id().to_owned(),
             });
@@ -58,17 +59,23 @@ impl Registry {
 
     /// Puts an entry in the place of the one with its id, which is returned, or else at the end.
     pub fn replace(&mut self, entry: Entry) -> Option<Entry> {
-        self.entries.insert(entry.id().to_owned(), entry)
+        let end = self.entries.len();
+        let position = *self.positions.entry(entry.id().to_owned()).or_insert(end);
+        if position < end {
+            return Some(mem::replace(&mut self.entries[position], entry));
+        }
+        self.entries.push(entry);
+        None
     }
 
     /// The entry with exactly this id.
     pub fn get(&self, id: &str) -> Option<&Entry> {
-        self.entries.get(id)
+        Some(&self.entries[*self.positions.get(id)?])
     }
 
     /// The entries, in order, enabled or not.
-    pub fn iter(&self) -> indexmap::map::Values<'_, String, Entry> {
-        self.entries.values()
+    pub fn iter(&self) -> slice::Iter<'_, Entry> {
+        self.entries.iter()
     }
 
     /// The ids, in order.
@@ -97,15 +104,6 @@ impl Registry {
     }
 }
 
-/// Order counts.
-impl PartialEq for Registry {
-    fn eq(&self, other: &Self) -> bool {
-        self.iter().eq(other)
-    }
-}
-
-impl Eq for Registry {}
-
 impl fmt::Debug for Registry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self).finish()
@@ -129,16 +127,16 @@ impl From<Entry> for Registry {
 
 impl IntoIterator for Registry {
     type Item = Entry;
-    type IntoIter = indexmap::map::IntoValues<String, Entry>;
+    type IntoIter = vec::IntoIter<Entry>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.entries.into_values()
+        self.entries.into_iter()
     }
 }
 
 impl<'a> IntoIterator for &'a Registry {
     type Item = &'a Entry;
-    type IntoIter = indexmap::map::Values<'a, String, Entry>;
+    type IntoIter = slice::Iter<'a, Entry>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()

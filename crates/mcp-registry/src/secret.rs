@@ -6,6 +6,7 @@ pub(crate) const HIDDEN: &str = "***";
 /// Text that may hold a credential: an argument, a variable's value, a header's value or a URL.
 ///
 /// It has no `Display` or `Serialize`, and its `Debug` is `***`.
+// Not secrecy's `SecretString`, which has no `Eq`; entries are compared.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Secret(String);
 

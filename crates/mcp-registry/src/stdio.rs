@@ -156,10 +156,15 @@ impl fmt::Display for StdioServer {
 
 impl fmt::Debug for StdioServer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // YAML reads `{KEY:value}`, with no space, as a name to unset.
+        let env = self.env().map(|(name, value)| match value {
+            Some(_) => (name.to_owned(), value),
+            None => (name_only(name), value),
+        });
         f.debug_struct("StdioServer")
             .field("program", &self.program())
             .field("args", &&self.argv[1..])
-            .field("env", &self.env)
+            .field("env", &BTreeMap::from_iter(env))
             .field("cwd", &self.cwd)
             .finish()
     }

@@ -1,27 +1,49 @@
 use std::cell::Cell;
 
-use crate::file::MAX_BYTES;
+use crate::file::{FileErrorKind, MAX_BYTES};
 
-/// What a value costs beyond its text, so that millions of empty ones run out too.
+/// What a copied value costs beyond its text, so that millions of empty ones run out too.
 pub(super) const PER_VALUE: usize = 32;
 
-/// How many bytes aliases and variables may still add to a file.
-pub(super) struct Budget(Cell<Option<usize>>);
+/// A value of two bytes takes a hundred in memory, so the limit on bytes is not enough.
+const MAX_VALUES: usize = 2_000_000;
+
+/// How much of its limits one file has used. Once either is passed, it stays so.
+pub(super) struct Budget {
+    bytes: Cell<usize>,
+    values: Cell<usize>,
+}
 
 impl Budget {
     pub(super) fn after(text: &str) -> Self {
-        Self(Cell::new(Some(MAX_BYTES.saturating_sub(text.len()))))
+        Self {
+            bytes: Cell::new(text.len().min(MAX_BYTES)),
+            values: Cell::new(0),
+        }
     }
 
-    /// Takes `bytes`, and says whether they were there.
-    #[must_use]
-    pub(super) fn spend(&self, bytes: usize) -> bool {
-        self.0
-            .set(self.0.get().and_then(|left| left.checked_sub(bytes)));
-        !self.is_spent()
+    /// Records bytes that an alias, a variable or an included file adds.
+    pub(super) fn add_bytes(&self, bytes: usize) -> Result<(), FileErrorKind> {
+        self.bytes.set(self.bytes.get().saturating_add(bytes));
+        self.check()
     }
 
-    pub(super) fn is_spent(&self) -> bool {
-        self.0.get().is_none()
+    /// Records values that are about to be kept.
+    pub(super) fn add_values(&self, values: usize) -> Result<(), FileErrorKind> {
+        self.values.set(self.values.get().saturating_add(values));
+        self.check()
+    }
+
+    pub(super) fn check(&self) -> Result<(), FileErrorKind> {
+        if self.bytes.get() > MAX_BYTES {
+            Err(FileErrorKind::ExpandsTooFar)
+        } else if self.values.get() > MAX_VALUES {
+            Err(FileErrorKind::TooMany {
+                limit: MAX_VALUES,
+                what: "values",
+            })
+        } else {
+            Ok(())
+        }
     }
 }

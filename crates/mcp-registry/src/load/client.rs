@@ -74,6 +74,24 @@ impl Client {
         }
     }
 
+    /// The client that alone writes one of the keys beside `mcpServers`.
+    pub(super) fn from_settings(root: &Node<'_>) -> Option<Self> {
+        #[rustfmt::skip]
+        const KEYS: &[(Client, &[&str])] = &[
+            (Client::ClaudeCode, &["numStartups", "hasCompletedOnboarding", "oauthAccount"]),
+            (Client::ClaudeDesktop, &["globalShortcut"]),
+            (Client::GeminiCli, &[
+                "selectedAuthType", "contextFileName", "coreTools", "usageStatisticsEnabled",
+                "general", "ui", "security", "privacy",
+            ]),
+        ];
+        let has_any = |keys: &[&str]| keys.iter().any(|key| root.get(key).is_some());
+        root.get("mcpServers")?;
+        KEYS.iter()
+            .find(|(_, keys)| has_any(keys))
+            .map(|&(client, _)| client)
+    }
+
     /// The seconds in one unit of a bare `timeout`, if the client has that key.
     pub(super) fn timeout_unit(self) -> Option<f64> {
         match self {

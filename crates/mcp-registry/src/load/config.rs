@@ -2,6 +2,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::layout::Layout;
+use super::switches::Switches;
 use super::{Client, Problem, Warning, WarningKind};
 use crate::Registry;
 use crate::file::FileError;
@@ -20,15 +21,15 @@ pub struct Config {
     /// What was skipped or guessed at.
     pub warnings: Vec<Warning>,
     pub(super) in_workspace: bool,
-    /// Ids that stay off in the same client's later files.
-    pub(super) switched_off: HashSet<String>,
+    /// Those that hold in the same client's other files.
+    pub(super) switches: Switches,
     /// Ids from this workspace's section of `~/.claude.json`, which beat the workspace's own files.
     pub(super) local: HashSet<String>,
 }
 
 impl Config {
-    pub(super) fn empty(path: &Path, layout: &Layout<'_>) -> Self {
-        let no_section = (!layout.has_section && layout.client.is_none()).then(|| Warning {
+    pub(super) fn empty(path: &Path, layout: &Layout<'_>, switches: Switches) -> Self {
+        let no_section = layout.lacks_section.then(|| Warning {
             path: path.to_owned(),
             id: None,
             key: None,
@@ -42,7 +43,7 @@ impl Config {
             problems: Vec::new(),
             warnings: no_section.into_iter().collect(),
             in_workspace: false,
-            switched_off: layout.off_elsewhere(),
+            switches,
             local: local.map(|server| server.id.to_owned()).collect(),
         }
     }

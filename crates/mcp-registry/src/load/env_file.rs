@@ -2,6 +2,7 @@
 //!
 //! dotenvy would not do: it fills in `$NAME` from this process, without limit, and refuses Windows paths.
 
+use super::budget::Budget;
 use crate::file::{self, FileErrorKind};
 
 #[derive(Default)]
@@ -10,16 +11,22 @@ pub(super) struct EnvFile<'a> {
     pub(super) first_skipped_line: Option<usize>,
 }
 
-pub(super) fn parse(text: &str) -> Result<EnvFile<'_>, FileErrorKind> {
+pub(super) fn parse<'a>(text: &'a str, budget: &Budget) -> Result<EnvFile<'a>, FileErrorKind> {
     let mut file = EnvFile::default();
     let mut rest = text.trim_start();
+    let mut follows_skipped = false;
     while !rest.is_empty() {
         let offset = text.len() - rest.len();
-        match assignment(rest) {
+        // The last line of an unquoted base64 key ends in `=`, and would be shown as a name.
+        let is_padding = |value: &str| matches!(value[..line_end(value)].trim_end(), "" | "=");
+        let found = assignment(rest).filter(|&(_, value)| !(follows_skipped && is_padding(value)));
+        follows_skipped = found.is_none() && !rest.starts_with('#');
+        match found {
             Some((name, value)) => {
                 let unclosed =
                     || file::syntax(text, text.len() - value.len(), "this quote is never closed");
                 let (value, after) = split_value(value).ok_or_else(unclosed)?;
+                budget.add_values(1)?;
                 file.variables.push((name, value));
                 rest = after;
             }

@@ -1,15 +1,14 @@
-//! Where a file keeps its servers, and what it says about them outside their entries.
+//! Where a file keeps its servers, and whose file it is.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 
 use indexmap::IndexMap;
 
 use super::Client;
-use super::budget::Budget;
-use super::syntax::{self, Format, Member, Node};
+use super::syntax::{Format, Member, Node};
 use super::tool_rules::ToolRules;
-use crate::file::{self, FileError, FileErrorKind};
+use crate::file::FileErrorKind;
 
 /// Every key that is looked at, at the top of a JSON file or of a project in it.
 #[cfg(feature = "json")]
@@ -22,7 +21,7 @@ pub(super) const KEYS_READ: &[&str] = &[
 pub(super) const COMMAND_KEYS: &[&str] = &["command", "cmd"];
 pub(super) const URL_KEYS: &[&str] = &["httpUrl", "serverUrl", "url", "uri"];
 /// Keys that show an object was meant as an entry, even with no command or URL.
-pub(super) const DETAIL_KEYS: &[&str] = &["args", "env", "environment", "headers", "type"];
+const DETAIL_KEYS: &[&str] = &["args", "env", "environment", "headers", "type"];
 
 pub(super) struct Server<'a> {
     pub(super) id: &'a str,
@@ -34,20 +33,20 @@ pub(super) struct Server<'a> {
 
 pub(super) struct Layout<'a> {
     pub(super) client: Option<Client>,
-    pub(super) has_section: bool,
+    /// No server section was found, though the file should have one.
+    pub(super) lacks_section: bool,
     pub(super) servers: Vec<Server<'a>>,
     pub(super) input_defaults: HashMap<&'a str, &'a str>,
     pub(super) tool_rules: ToolRules<'a>,
-    /// Empty if all are allowed.
-    allowed: HashSet<String>,
-    off: HashSet<String>,
-    off_in_workspace_file: Vec<&'a str>,
+    /// The workspace's section of `~/.claude.json`.
+    pub(super) project: Option<&'a Node<'a>>,
 }
 
 impl<'a> Layout<'a> {
     pub(super) fn find(
         root: &'a Node<'a>,
         path: &Path,
+        format: Format,
         known: Option<Client>,
         is_workspace: &dyn Fn(&str) -> bool,
     ) -> Result<Self, FileErrorKind> {
@@ -57,14 +56,18 @@ impl<'a> Layout<'a> {
                 "an object, such as {\"mcpServers\": {}}",
             ));
         }
-        let (mut sections, implied) = sections(root, Format::of(path), known)?;
+        let (mut sections, implied) = sections(root, format, known)?;
         let projects = root.get("projects").map_or(&[][..], Node::members);
         let project = projects
             .iter()
             .rfind(|(key, _)| is_workspace(key))
             .map(|(_, project)| project);
         let may_be_bare = matches!(known, None | Some(Client::ClaudeCode | Client::CopilotCli));
-        if sections.is_empty() && may_be_bare && is_bare_map(root) {
+        // A file named for MCP holds nothing else, so whatever is in it was meant as a server.
+        let is_for_servers = path
+            .file_name()
+            .is_some_and(|name| name.to_string_lossy().contains("mcp"));
+        if sections.is_empty() && may_be_bare && is_bare_map(root, is_for_servers) {
             sections.push(root.members());
         }
 
@@ -94,24 +97,26 @@ impl<'a> Layout<'a> {
             _ => known
                 .or(implied)
                 .or(project.map(|_| Client::ClaudeCode))
-                .or_else(from_entries),
+                .or_else(from_entries)
+                .or_else(|| Client::from_settings(root)),
         };
 
         let mcp = root.get("mcp");
-        let gemini = mcp.filter(|_| client == Some(Client::GeminiCli));
-        let off = [
-            names(gemini, "excluded")?,
-            names(project, "disabledMcpServers")?,
-        ];
         let inputs = [root.get("inputs"), mcp.and_then(|mcp| mcp.get("inputs"))];
         let inputs = inputs
             .into_iter()
             .filter_map(|inputs| inputs?.as_list())
             .flatten();
-        let allowed = names(gemini, "allowed")?.into_iter().flatten();
         Ok(Self {
             client,
-            has_section: !sections.is_empty() || !projects.is_empty(),
+            lacks_section: sections.is_empty()
+                && projects.is_empty()
+                && (client.is_none()
+                    || is_for_servers
+                        && root
+                            .members()
+                            .iter()
+                            .any(|(_, value)| !matches!(value, Node::List(_) | Node::Null))),
             servers: servers.into_values().collect(),
             input_defaults: inputs
                 .filter_map(|input| {
@@ -122,38 +127,8 @@ impl<'a> Layout<'a> {
                 })
                 .collect(),
             tool_rules: ToolRules::find(root, client),
-            allowed: allowed.map(|id| as_listed(id, client)).collect(),
-            off: off
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|id| as_listed(id, client))
-                .collect(),
-            off_in_workspace_file: names(project, "disabledMcpjsonServers")?.unwrap_or_default(),
+            project,
         })
-    }
-
-    pub(super) fn switch_off(&mut self, ids: impl IntoIterator<Item = String>) {
-        self.off.extend(ids);
-    }
-
-    pub(super) fn is_off(&self, id: &str) -> bool {
-        let id = as_listed(id, self.client);
-        self.off.contains(&id) || !(self.allowed.is_empty() || self.allowed.contains(&id))
-    }
-
-    /// The ids that this file switches off in its client's other files.
-    pub(super) fn off_elsewhere(&self) -> HashSet<String> {
-        let in_workspace_file = self.off_in_workspace_file.iter().map(|&id| id.to_owned());
-        self.off.iter().cloned().chain(in_workspace_file).collect()
-    }
-}
-
-/// Gemini CLI's lists ignore case.
-fn as_listed(id: &str, client: Option<Client>) -> String {
-    match client {
-        Some(Client::GeminiCli) => id.trim().to_lowercase(),
-        _ => id.to_owned(),
     }
 }
 
@@ -167,7 +142,9 @@ fn sections<'a>(
 ) -> Result<(Sections<'a>, Option<Client>), FileErrorKind> {
     let (mut sections, mut implied) = (Vec::new(), None);
     let has_mcp_servers = root.get("mcpServers").is_some();
-    for (key, value) in root.members().iter().filter(|(_, value)| !is_entry(value)) {
+    // In a bare map, a server may be called `servers` or `mcp`.
+    let may_be_section = |(key, value): &&Member<'_>| key == "mcpServers" || !is_entry(value);
+    for (key, value) in root.members().iter().filter(may_be_section) {
         let nested = value.get("servers").filter(|servers| !is_entry(servers));
         let (client, servers) = match (&**key, nested) {
             ("mcpServers", _) => (None, Some(value)),
@@ -175,6 +152,7 @@ fn sections<'a>(
                 (format == Format::Toml).then_some(Client::Codex),
                 Some(value),
             ),
+            ("servers", _) if has_mcp_servers && !value.is_map() => continue,
             ("servers" | "mcp.servers", _) => (Some(Client::VsCode), Some(value)),
             ("context_servers", _) => (Some(Client::Zed), Some(value)),
             ("extensions", _) if format == Format::Yaml => (Some(Client::Goose), Some(value)),
@@ -236,7 +214,7 @@ fn is_entry(node: &Node<'_>) -> bool {
     targets.any(|target| !target.is_map())
 }
 
-fn is_bare_map(root: &Node<'_>) -> bool {
+fn is_bare_map(root: &Node<'_>, is_for_servers: bool) -> bool {
     let values = || {
         root.members()
             .iter()
@@ -245,42 +223,12 @@ fn is_bare_map(root: &Node<'_>) -> bool {
     };
     let is_meant_as_entry =
         |value| is_entry(value) || DETAIL_KEYS.iter().any(|key| value.get(key).is_some());
-    values().any(is_entry) && values().all(is_meant_as_entry)
+    values().any(is_entry) && (is_for_servers || values().all(is_meant_as_entry))
 }
 
-fn names<'a>(
-    parent: Option<&'a Node<'a>>,
-    key: &str,
-) -> Result<Option<Vec<&'a str>>, FileErrorKind> {
-    let list = parent.and_then(|parent| parent.get(key));
-    list.map(|list| {
-        list.as_names()
-            .ok_or_else(|| shape(&format!("`{key}`"), "a list of server names"))
-    })
-    .transpose()
-}
-
-fn shape(place: &str, expected: &'static str) -> FileErrorKind {
+pub(super) fn shape(place: &str, expected: &'static str) -> FileErrorKind {
     FileErrorKind::Shape {
         place: place.to_owned(),
         expected,
     }
-}
-
-/// The servers that `gemini mcp disable` has recorded beside the settings file, in lower case.
-pub(super) fn gemini_disabled(settings: &Path) -> Result<Vec<String>, FileError> {
-    let path = settings.with_file_name("mcp-server-enablement.json");
-    if !path.exists() {
-        return Ok(Vec::new());
-    }
-    let text = file::read_text(&path)?;
-    let root = syntax::parse(&path, &text, &Budget::after(&text), &|_| false)
-        .map_err(|kind| FileError::new(&path, kind))?;
-    let is_off = |state: &Node<'_>| state.get("enabled").and_then(Node::as_bool) == Some(false);
-    Ok(root
-        .members()
-        .iter()
-        .filter(|(_, state)| is_off(state))
-        .map(|(id, _)| id.to_string())
-        .collect())
 }

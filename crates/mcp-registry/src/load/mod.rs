@@ -11,11 +11,13 @@ mod layout;
 mod note;
 mod places;
 mod reference;
+mod switches;
 mod syntax;
 mod tool_rules;
 mod variables;
 
-use std::collections::{BTreeMap, HashSet};
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use client::Client;
@@ -23,11 +25,13 @@ pub use config::{Config, Discovered, LoadError};
 pub use note::{Note, Problem, ProblemKind, Warning, WarningKind};
 pub use places::Place;
 
-use crate::file::{self, FileError, FileErrorKind};
+use crate::file::{self, FileError};
 use crate::{Environment, Platform, Registry, Secret};
 use budget::Budget;
 use entry::Source;
 use layout::Layout;
+use switches::Switches;
+use syntax::Format;
 
 /// Reads the config files of MCP clients. It reads files and never runs anything.
 ///
@@ -70,9 +74,9 @@ impl Loader {
     #[must_use]
     pub fn workspace(mut self, folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
-        let is_rooted =
-            folder.has_root() || folder.as_os_str().as_encoded_bytes().get(1) == Some(&b':');
-        self.workspace = Some(if is_rooted {
+        // A path of another platform is kept as it is.
+        let is_foreign = !folder.is_absolute() && is_rooted(&folder.to_string_lossy());
+        self.workspace = Some(if is_foreign {
             folder
         } else {
             without_dots(&folder)
@@ -92,12 +96,12 @@ impl Loader {
     /// A bad entry becomes one of [`Config::problems`], and the others load.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Config, FileError> {
         let path = path.as_ref();
-        self.load_file(path, Client::from_path(path), &HashSet::new())
+        self.load_file(path, Client::from_path(path), &[])
     }
 
     /// Loads one file as a certain client's, which settles the unit of `timeout` and whether `$NAME` is a variable.
     pub fn load_as(&self, path: impl AsRef<Path>, client: Client) -> Result<Config, FileError> {
-        self.load_file(path.as_ref(), Some(client), &HashSet::new())
+        self.load_file(path.as_ref(), Some(client), &[])
     }
 
     /// Loads one file, and fails if any entry is bad.
@@ -118,26 +122,38 @@ impl Loader {
     /// print!("{}", Loader::new(Environment::current()).discover().registry());
     /// ```
     pub fn discover(&self) -> Discovered {
+        let load = |place: &Place, others: &[Switches]| {
+            let config = self.load_file(&place.path, Some(place.client), others)?;
+            Ok(Config {
+                in_workspace: place.in_workspace,
+                ..config
+            })
+        };
+        let mut places = self.places();
+        places.retain(|place| place.path.exists());
+        let alone: Vec<Result<_, FileError>> =
+            places.iter().map(|place| load(place, &[])).collect();
+        // One file can switch off a server that another defines, which then needs none of its variables.
+        let switches: Vec<_> = places
+            .iter()
+            .zip(&alone)
+            .filter_map(|(place, config)| Some((place, config.as_ref().ok()?.switches.clone())))
+            .filter(|(_, switches)| !switches.is_empty())
+            .collect();
+
         let mut discovered = Discovered::default();
-        for place in self
-            .places()
-            .into_iter()
-            .filter(|place| place.path.exists())
-        {
-            // A user's file can switch off a server that the workspace's file defines.
-            let earlier = discovered
-                .configs
+        for (place, alone) in places.iter().zip(alone) {
+            let others: Vec<_> = switches
                 .iter()
-                .filter(|config| config.client == Some(place.client));
-            let switched_off = earlier
-                .flat_map(|config| &config.switched_off)
-                .cloned()
+                .filter(|(other, _)| other.client == place.client && *other != place)
+                .map(|(_, switches)| switches.clone())
                 .collect();
-            match self.load_file(&place.path, Some(place.client), &switched_off) {
-                Ok(config) => discovered.configs.push(Config {
-                    in_workspace: place.in_workspace,
-                    ..config
-                }),
+            match if others.is_empty() {
+                alone
+            } else {
+                load(place, &others)
+            } {
+                Ok(config) => discovered.configs.push(config),
                 Err(error) => discovered.errors.push(error),
             }
         }
@@ -148,32 +164,33 @@ impl Loader {
         &self,
         path: &Path,
         client: Option<Client>,
-        also_off: &HashSet<String>,
+        others: &[Switches],
     ) -> Result<Config, FileError> {
         let fail = |kind| FileError::new(path, kind);
         let bytes = file::read_bytes(path).map_err(fail)?;
         let text = file::decode(&bytes).map_err(fail)?;
-        let budget = Budget::after(&text);
+        let (format, budget, scratch) = (
+            Format::of(path, &text),
+            Budget::after(&text),
+            OnceCell::new(),
+        );
         let is_workspace = |key: &str| self.is_workspace(key);
-        let root = syntax::parse(path, &text, &budget, &is_workspace).map_err(fail)?;
-        let mut layout = Layout::find(&root, path, client, &is_workspace).map_err(fail)?;
-        layout.switch_off(also_off.iter().cloned());
-        if layout.client == Some(Client::GeminiCli) {
-            layout.switch_off(layout::gemini_disabled(path)?);
-        }
+        let root = syntax::parse(format, &text, &scratch, &budget, &is_workspace).map_err(fail)?;
+        let layout = Layout::find(&root, path, format, client, &is_workspace).map_err(fail)?;
+        let [here, elsewhere] = Switches::find(&root, &layout, path)?;
 
-        let mut config = Config::empty(path, &layout);
+        let mut config = Config::empty(path, &layout, elsewhere);
         let source = Source {
             loader: self,
             path,
+            format,
+            switches: others.iter().chain([&here]).collect(),
             layout: &layout,
             budget: &budget,
         };
         for server in &layout.servers {
             entry::convert(&source, server, &mut config);
-            if budget.is_spent() {
-                return Err(fail(FileErrorKind::ExpandsTooFar));
-            }
+            budget.check().map_err(fail)?;
         }
         Ok(config)
     }
@@ -192,7 +209,12 @@ impl Loader {
     }
 }
 
-/// A relative folder as clients record it: absolute, with no `.` or `..`.
+/// Whether a path starts from a root or a drive on any platform.
+fn is_rooted(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path.get(1..2) == Some(":")
+}
+
+/// A folder as clients record it: absolute, with no `.` or `..`.
 fn without_dots(folder: &Path) -> PathBuf {
     let absolute = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
     absolute

@@ -68,6 +68,8 @@ pub enum ProblemKind {
     NoTransport,
     #[error("has both `command` and `url`; remove one, or set `type`")]
     AmbiguousTransport,
+    #[error("does not apply to {transport} servers; remove it")]
+    OfOtherTransport { transport: &'static str },
     #[error("is missing; this `type` of server needs it")]
     Missing,
     #[error("must be {expected}")]
@@ -94,7 +96,7 @@ pub enum ProblemKind {
     EditorVariable { kind: String },
     #[error("variables are nested more than 16 deep; flatten them")]
     NestedTooDeep,
-    #[error("expands past the limit of 64 MiB")]
+    #[error("takes the file past its limits")]
     TooLarge,
     #[error(transparent)]
     File(#[from] FileError),
@@ -110,9 +112,13 @@ pub enum WarningKind {
     NoServerSection,
     /// The entry is built into its client or comes from an extension, so it was skipped.
     ProvidedByClient,
+    /// The entry has only an off switch, which applies to a server of that id in the client's other files.
+    OnlyOffSwitch,
+    /// A value has `$NAME`, which only some clients expand, and was kept as written.
+    BareVariableKept,
     /// `command` held a whole line, which was split into words.
     CommandSplit,
-    /// `command` is a path that seems to have arguments in it, and was kept whole.
+    /// `command` seems to have arguments in it, and was kept whole.
     CommandNotSplit,
     /// The key appears more than once, and the last was used.
     RepeatedKey,
@@ -134,6 +140,10 @@ impl fmt::Display for WarningKind {
         f.write_str(match self {
             Self::NoServerSection => "no servers found; list them under a top-level `mcpServers`",
             Self::ProvidedByClient => "skipped, since only its own client can start it",
+            Self::OnlyOffSwitch => {
+                "skipped, since it only switches off a server that is defined elsewhere"
+            }
+            Self::BareVariableKept => "`$NAME` is kept as written; for a variable, write `${NAME}`",
             Self::CommandSplit => "was split into words; move the arguments to `args`",
             Self::CommandNotSplit => {
                 "is taken as one path; if it holds arguments, move them to `args`"

@@ -90,9 +90,18 @@ impl<'t> Reference<'t> {
 
     /// Whether this may be no variable but the tail of a password with a `$` in it.
     pub(super) fn may_be_secret(&self, before: &str) -> bool {
-        !self.written.ends_with('}')
-            && (before.ends_with(char::is_alphanumeric) || looks_like_token(self.name))
+        let is_mid_word = before.ends_with(|c: char| c.is_alphanumeric() || "$!@#%^&*".contains(c));
+        !self.written.ends_with('}') && (is_mid_word || looks_like_token(self.name))
     }
+}
+
+/// Whether the last word is `$NAME`, as in `$TOKEN` or `Bearer $TOKEN`.
+pub(super) fn ends_with_bare_variable(text: &str) -> bool {
+    let name = text
+        .rsplit(' ')
+        .next()
+        .and_then(|word| word.strip_prefix('$'));
+    name.is_some_and(|name| !name.is_empty() && !looks_like_token(name))
 }
 
 /// Whether a variable's name looks like the token that people paste where a name goes.

@@ -128,14 +128,10 @@ fn glob_filter(
 
     let (mut allow, mut deny) = (None::<IndexSet<&str>>, BTreeSet::new());
     for glob in globs {
-        if !budget.spend(
-            prefix
-                .len()
-                .saturating_mul(glob.pattern.len())
-                .saturating_add(PER_VALUE),
-        ) {
-            return Err(ProblemKind::TooLarge);
-        }
+        let work = prefix.len().saturating_mul(glob.pattern.len());
+        budget
+            .add_bytes(work.saturating_add(PER_VALUE))
+            .map_err(|_| ProblemKind::TooLarge)?;
         let rests = after_prefix(glob.pattern, &prefix);
         if rests.contains(&"*") {
             (allow, deny) = ((!glob.allows).then(IndexSet::new), BTreeSet::new());

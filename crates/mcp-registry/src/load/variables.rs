@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use super::ProblemKind;
 use super::entry::Source;
 use super::reference::{Forms, Reference, looks_like_token};
-use crate::file;
+use crate::file::{self, FileError};
 
 const MAX_NESTING: usize = 16;
 /// What opening a file costs from the budget, beyond its contents.
@@ -87,15 +87,18 @@ impl Expander<'_> {
 
     pub(super) fn read(&self, path: &Path) -> Result<String, ProblemKind> {
         self.charge(PER_FILE)?;
-        self.charged(file::read_text(path)?)
+        let fail = |kind| FileError::new(path, kind);
+        // Charged before decoding, so that a large file that is no text is not read once for each entry.
+        let bytes = file::read_bytes(path).map_err(fail)?;
+        self.charge(bytes.len())?;
+        Ok(file::decode(&bytes).map_err(fail)?.into_owned())
     }
 
-    pub(super) fn charge(&self, bytes: usize) -> Result<(), ProblemKind> {
+    fn charge(&self, bytes: usize) -> Result<(), ProblemKind> {
         self.source
             .budget
-            .spend(bytes)
-            .then_some(())
-            .ok_or(ProblemKind::TooLarge)
+            .add_bytes(bytes)
+            .map_err(|_| ProblemKind::TooLarge)
     }
 
     /// Forgives a switched-off entry.
@@ -104,7 +107,7 @@ impl Expander<'_> {
         result: Result<T, ProblemKind>,
     ) -> Result<Option<T>, ProblemKind> {
         match result {
-            Err(_) if !self.enabled && !self.source.budget.is_spent() => Ok(None),
+            Err(_) if !self.enabled && self.source.budget.check().is_ok() => Ok(None),
             result => result.map(Some),
         }
     }
@@ -198,7 +201,7 @@ impl Expander<'_> {
         };
         match (value, reference.default, own) {
             (Ok(value), Some(default), _) if value.is_empty() => nested(default),
-            (Err(_), Some(default), _) if !self.source.budget.is_spent() => nested(default),
+            (Err(_), Some(default), _) if self.source.budget.check().is_ok() => nested(default),
             (Err(ProblemKind::UnsetVariable { .. }), None, Own::LeftToChild(env))
                 if kind.is_empty() && env.get(name).is_some_and(Option::is_some) =>
             {

@@ -1,4 +1,7 @@
 //! `Command` tries only `.exe`, so it misses `npx.cmd`.
+//!
+//! `which_in` would not do: it takes `PATHEXT` from this process rather than the child's environment,
+//! and may return a `.js` or `.vbs` file, which `Command` cannot start.
 
 use std::path::{Path, PathBuf};
 

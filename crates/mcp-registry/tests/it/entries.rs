@@ -121,3 +121,26 @@ fn arguments_typed_into_the_program_are_hidden_but_a_real_path_is_shown() {
     std::fs::write(&program, "").unwrap();
     assert_eq!(shown(program.to_str().unwrap()), program.to_str().unwrap());
 }
+
+#[test]
+fn an_entry_displays_the_names_of_its_variables_and_headers() {
+    let notes = StdioServer::new(["notes", "SECRET"])
+        .unwrap()
+        .with_env("KEY", "SECRET")
+        .unwrap();
+    let notes = Entry::new("notes", notes)
+        .unwrap()
+        .with_inherited_env(["AGENT"])
+        .unwrap();
+    assert_eq!(
+        notes.to_string(),
+        "notes (stdio: notes ***; variables: AGENT, KEY)"
+    );
+
+    let wiki = RemoteServer::new("https://wiki.example/SECRET").unwrap();
+    let wiki = Entry::new("wiki", wiki.with_header("X-Key", "SECRET").unwrap()).unwrap();
+    assert_eq!(
+        wiki.disabled().to_string(),
+        "wiki (http: https://wiki.example; headers: X-Key; off)"
+    );
+}

@@ -1,18 +1,23 @@
 //! A whole line typed into `command`.
 //!
-//! A POSIX splitter would not do: it eats the backslashes of Windows paths, and lets operators through as words.
+//! shlex and shell-words would not do: they eat the backslashes of Windows paths, and return a bare
+//! `|` and a quoted one as the same word.
 
 use crate::load::ProblemKind;
+use crate::load::budget::Budget;
 use crate::load::reference::{Forms, Reference, identifier};
 
 /// The words of `line`, or `None` if it is a path, which may have spaces in it.
-pub(super) fn split(line: &str, forms: Forms) -> Result<Option<Vec<String>>, ProblemKind> {
+pub(super) fn split(
+    line: &str,
+    forms: Forms,
+    budget: &Budget,
+) -> Result<Option<Vec<String>>, ProblemKind> {
     let line = line.trim();
     if line[identifier(line).len()..].starts_with('=') {
         return Err(ProblemKind::ShellSyntax);
     }
-    let first_word = line.split_whitespace().next().unwrap_or_default();
-    if first_word.contains(['/', '\\']) && !first_word.starts_with(['"', '\'']) {
+    if starts_with_path(line) {
         return Ok(None);
     }
 
@@ -26,7 +31,12 @@ pub(super) fn split(line: &str, forms: Forms) -> Result<Option<Vec<String>>, Pro
                 return Err(ProblemKind::ShellSyntax);
             }
             (None, '|' | '&' | ';' | '<' | '>' | '\n') => return Err(ProblemKind::ShellSyntax),
-            (None, _) if c.is_whitespace() => words.extend(word.take()),
+            (None, _) if c.is_whitespace() => {
+                budget
+                    .add_values(usize::from(word.is_some()))
+                    .map_err(|_| ProblemKind::TooLarge)?;
+                words.extend(word.take());
+            }
             (None, '"' | '\'') => {
                 quote = Some(c);
                 word.get_or_insert_default();
@@ -54,4 +64,20 @@ pub(super) fn split(line: &str, forms: Forms) -> Result<Option<Vec<String>>, Pro
     }
     words.extend(word);
     Ok(Some(words))
+}
+
+/// Whether a program that is kept whole looks like a line all the same.
+pub(super) fn seems_to_hold_arguments(program: &str, forms: Forms) -> bool {
+    let is_one_variable = program.starts_with(['$', '{'])
+        && Reference::at(program, forms).is_ok_and(|variable| variable.written == program);
+    let has_space = program.contains(' ') && !is_one_variable;
+    let has_option_or_operator = [" -", " &&", " |", " >"]
+        .iter()
+        .any(|sign| program.contains(sign));
+    has_space && (has_option_or_operator || !starts_with_path(program))
+}
+
+fn starts_with_path(line: &str) -> bool {
+    let first_word = line.split_whitespace().next().unwrap_or_default();
+    first_word.contains(['/', '\\']) && !first_word.starts_with(['"', '\''])
 }

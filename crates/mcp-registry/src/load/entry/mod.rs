@@ -5,23 +5,28 @@ mod command_line;
 mod options;
 mod remote;
 mod stdio;
+mod transport;
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use super::budget::Budget;
-use super::layout::{COMMAND_KEYS, DETAIL_KEYS, Layout, Server, URL_KEYS};
-use super::reference::Forms;
+use super::layout::{Layout, Server};
+use super::reference::{Forms, ends_with_bare_variable};
+use super::switches::{self, Switches};
 use super::syntax::{Format, Member, Node};
 use super::variables::Expander;
 use super::{Client, Config, Loader, Note, ProblemKind, WarningKind};
+use crate::Entry;
 use crate::secret::name_only;
-use crate::{Entry, Transport};
 
 /// The file that an entry is read from.
 pub(super) struct Source<'a> {
     pub(super) loader: &'a Loader,
     pub(super) path: &'a Path,
+    pub(super) format: Format,
+    /// This file's own, and those of its client's other files.
+    pub(super) switches: Vec<&'a Switches>,
     pub(super) layout: &'a Layout<'a>,
     pub(super) budget: &'a Budget,
 }
@@ -31,7 +36,7 @@ pub(super) fn convert(source: &Source<'_>, server: &Server<'_>, config: &mut Con
     let mut warnings = Vec::new();
     match read(source, server, &mut warnings) {
         Ok(Some(entry)) => drop(config.registry.replace(entry)),
-        Ok(None) => warnings.push((None, WarningKind::ProvidedByClient)),
+        Ok(None) => {}
         Err(fault) => config.problems.push(note(source, server, fault)),
     }
     config.warnings.extend(
@@ -68,18 +73,28 @@ fn read(
             },
         ));
     }
-    let enabled = options::is_enabled(node)? && !source.layout.is_off(server.id);
+    if switches::is_only_off_switch(node, source.layout.client) {
+        warnings.push((None, WarningKind::OnlyOffSwitch));
+        return Ok(None);
+    }
+    let is_listed_off = source
+        .switches
+        .iter()
+        .any(|switches| switches.is_off(server.id));
+    let enabled = options::is_enabled(node)? && !is_listed_off;
     let mut reader = Reader {
         node,
         client: source.layout.client,
-        format: Format::of(source.path),
+        format: source.format,
         variables: Expander { source, enabled },
         warnings,
     };
     reader.warn_of_repeats("", node.members());
     let Some(transport) = reader.transport()? else {
+        warnings.push((None, WarningKind::ProvidedByClient));
         return Ok(None);
     };
+    reader.refuse_mixed_keys(&transport)?;
     let entry = Entry::new(server.id, transport).map_err(|error| (None, error.into()))?;
     let outer_filter = source
         .layout
@@ -105,41 +120,6 @@ struct Reader<'a> {
 type Field<'a> = (&'static str, &'a Node<'a>);
 
 impl<'a> Reader<'a> {
-    /// `None` for a server that only its own client can start.
-    fn transport(&mut self) -> Result<Option<Transport>, Fault> {
-        let (command, url) = (self.first(COMMAND_KEYS), self.first(URL_KEYS));
-        let Some((type_key, kind)) = self.first(&["type", "transportType"]) else {
-            let has_details = DETAIL_KEYS.iter().any(|key| self.node.get(key).is_some());
-            return match (command, url) {
-                (Some(command), None) => self.stdio(command).map(Some),
-                (None, Some(url)) => self.remote(url, None).map(Some),
-                (Some(_), Some(_)) => Err((None, ProblemKind::AmbiguousTransport)),
-                _ if !has_details
-                    && matches!(self.client, Some(Client::Zed | Client::Opencode)) =>
-                {
-                    Ok(None)
-                }
-                _ => Err((None, ProblemKind::NoTransport)),
-            };
-        };
-        let missing = |key: &str| (Some(key.to_owned()), ProblemKind::Missing);
-        let url = url.ok_or_else(|| missing("url"));
-        let kind = kind
-            .as_text()
-            .unwrap_or_default()
-            .trim()
-            .to_ascii_lowercase();
-        match kind.replace(['-', '_'], "").as_str() {
-            "stdio" | "local" => self.stdio(command.ok_or_else(|| missing("command"))?),
-            "http" | "streamablehttp" => self.remote(url?, Some(Transport::Http)),
-            "sse" => self.remote(url?, Some(Transport::Sse)),
-            "remote" => self.remote(url?, None),
-            "builtin" | "platform" | "frontend" | "inlinepython" => return Ok(None),
-            _ => Err(wrong_type(type_key, "\"stdio\", \"http\" or \"sse\"")),
-        }
-        .map(Some)
-    }
-
     /// The first of these keys that is neither null nor an empty string.
     fn first(&self, keys: &[&'static str]) -> Option<Field<'a>> {
         let mut present = keys
@@ -185,6 +165,13 @@ impl<'a> Reader<'a> {
 
     fn warn(&mut self, key: &str, kind: WarningKind) {
         self.warnings.push((Some(key.to_owned()), kind));
+    }
+
+    /// `$NAME` would reach the server as it is, which is seldom what was meant.
+    fn warn_of_bare_variable(&mut self, parent: &str, name: &str, value: &str) {
+        if self.value_forms() == Forms::Braced && ends_with_bare_variable(value) {
+            self.warn(&member_key(parent, name), WarningKind::BareVariableKept);
+        }
     }
 
     fn warn_of_repeats(&mut self, parent: &str, members: &[Member<'_>]) {

@@ -24,7 +24,8 @@ impl<'a> Reader<'a> {
         let server = RemoteServer::for_entry(&expanded.text, self.variables.enabled).at(url.0)?;
         let server = self.with_headers(server.with_unexpanded(&expanded.unexpanded), own)?;
 
-        if let Some((key, sign_in)) = self.first(&["oauth", "auth", "headersHelper"])
+        if let Some((key, sign_in)) =
+            self.first(&["oauth", "auth", "headersHelper", "bearer_token"])
             && sign_in.get("enabled").unwrap_or(sign_in).as_bool() != Some(false)
         {
             self.warn(key, WarningKind::SignInIgnored);
@@ -50,6 +51,7 @@ impl<'a> Reader<'a> {
         own: Own<'_>,
     ) -> Result<RemoteServer, Fault> {
         for (key, name, value) in self.pairs_under(&["headers", "http_headers"])? {
+            self.warn_of_bare_variable(key, name, value);
             let value = self
                 .variables
                 .expand(value, self.value_forms(), own)

@@ -3,11 +3,10 @@ use std::path::Path;
 
 use super::{At, Fault, Field, Reader, SCALAR, command_line, names, text, wrong_type};
 use crate::file::FileError;
-use crate::load::budget::PER_VALUE;
 use crate::load::reference::Forms;
 use crate::load::syntax::Node;
 use crate::load::variables::{Own, OwnEnv};
-use crate::load::{Client, WarningKind, env_file};
+use crate::load::{Client, WarningKind, env_file, is_rooted};
 use crate::{StdioServer, Transport};
 
 /// A word of the command as written, with the key and index that it came from.
@@ -47,14 +46,13 @@ impl<'a> Reader<'a> {
         }
         if let Some(cwd) = self.first(&["cwd"]) {
             let cwd = self.path(cwd)?;
-            let is_rooted = cwd.starts_with(['/', '\\']) || cwd.get(1..2) == Some(":");
             let workspace = self
                 .variables
                 .source
                 .loader
                 .workspace
                 .as_deref()
-                .filter(|_| !is_rooted);
+                .filter(|_| !is_rooted(&cwd));
             server = server
                 .with_cwd(workspace.unwrap_or(Path::new("")).join(cwd))
                 .at("cwd")?;
@@ -77,25 +75,26 @@ impl<'a> Reader<'a> {
             }],
         };
         words.extend(args.map(list).transpose()?.unwrap_or_default());
-        let [line] = &words[..] else {
-            return Ok(words);
-        };
-        match command_line::split(&line.text, self.stdio_forms(self.forms())).at(key)? {
-            Some(split) => {
-                if split.len() > 1 {
-                    self.warn(key, WarningKind::CommandSplit);
-                }
-                return Ok(split
-                    .into_iter()
-                    .map(|text| Word {
-                        text: text.into(),
-                        key,
-                        index: None,
-                    })
-                    .collect());
+        let forms = self.stdio_forms(self.forms());
+        if let [line] = &words[..]
+            && let Some(split) =
+                command_line::split(&line.text, forms, self.variables.source.budget).at(key)?
+        {
+            if split.len() > 1 {
+                self.warn(key, WarningKind::CommandSplit);
             }
-            None if line.text.contains(" -") => self.warn(key, WarningKind::CommandNotSplit),
-            None => {}
+            let word = |text: String| Word {
+                text: text.into(),
+                key,
+                index: None,
+            };
+            return Ok(split.into_iter().map(word).collect());
+        }
+        if words
+            .first()
+            .is_some_and(|program| command_line::seems_to_hold_arguments(&program.text, forms))
+        {
+            self.warn(key, WarningKind::CommandNotSplit);
         }
         Ok(words)
     }
@@ -126,6 +125,7 @@ impl<'a> Reader<'a> {
         if let Some(field) = written {
             let forms = self.stdio_forms(self.value_forms());
             for (name, value) in self.pairs(field)? {
+                self.warn_of_bare_variable(field.0, name, value.unwrap_or_default());
                 let value = value.map(|value| self.variables.expand(value, forms, Own::Ignored));
                 let value = value.transpose().at_member(field.0, name)?;
                 own.insert(name.to_owned(), value.map(|value| value.text));
@@ -164,11 +164,8 @@ impl<'a> Reader<'a> {
         else {
             return Ok(());
         };
-        let file = env_file::parse(&text)
+        let file = env_file::parse(&text, self.variables.source.budget)
             .map_err(|kind| FileError::new(&path, kind))
-            .at(field.0)?;
-        self.variables
-            .charge(file.variables.len() * PER_VALUE)
             .at(field.0)?;
         if let Some(line) = file.first_skipped_line {
             self.warn(field.0, WarningKind::EnvLineSkipped { line });

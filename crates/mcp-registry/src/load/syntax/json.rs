@@ -2,127 +2,147 @@
 //! tree: `~/.claude.json` is mostly megabytes of history.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
 use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Node;
+use super::{DEPTH_READ, Node};
 use crate::file::{self, FileErrorKind};
-use crate::load::layout::KEYS_READ;
-
-/// Deeper than anything that an entry uses.
-const DEPTH_READ: usize = 8;
-
-type IsWorkspace<'w> = &'w dyn Fn(&str) -> bool;
+use crate::load::budget::Budget;
+use crate::load::layout::{COMMAND_KEYS, KEYS_READ, URL_KEYS};
 
 pub(super) fn parse<'a>(
     text: &'a str,
-    is_workspace: IsWorkspace<'_>,
+    scratch: &'a OnceCell<String>,
+    budget: &Budget,
+    is_workspace: &dyn Fn(&str) -> bool,
 ) -> Result<Node<'a>, FileErrorKind> {
+    let reader = Reader {
+        budget,
+        is_workspace,
+    };
     // Most files are plain JSON, and need no copy.
-    if let Ok(root) = parse_plain(text, is_workspace) {
+    let root = reader.root(text);
+    budget.check()?;
+    if let Ok(root) = root {
         return Ok(root);
     }
-    // A lone carriage return ends a comment too. Offsets stay the same.
-    let mut plain = text.replace('\r', "\n");
-    if json_strip_comments::strip(&mut plain).is_err() {
-        // It stops right after blanking the slash.
-        let slash = plain
-            .bytes()
-            .zip(text.bytes())
-            .rposition(|(new, old)| old == b'/' && new != old)
-            .unwrap_or(0);
-        let earlier = parse_plain(&plain[..slash], is_workspace)
-            .err()
-            .filter(|error| !error.is_eof());
-        return Err(match earlier {
-            Some(error) => file::json_syntax(&error, &plain, text),
-            None => file::syntax(text, slash, "a `/` outside quotes must start a comment"),
-        });
-    }
+    let plain = without_comments(text)?;
+    let plain = scratch.get_or_init(|| plain);
     if plain.trim().is_empty() {
         return Ok(Node::Null);
     }
-    match parse_plain(&plain, is_workspace) {
-        Ok(root) => Ok(owned(&root)),
-        Err(error) => Err(file::json_syntax(&error, &plain, text)),
+    let root = reader.root(plain);
+    budget.check()?;
+    root.map_err(|error| file::json_syntax(&error, plain, text))
+}
+
+/// Blanks comments and trailing commas. Offsets stay the same.
+fn without_comments(text: &str) -> Result<String, FileErrorKind> {
+    // A lone carriage return ends a comment too.
+    let mut plain = text.replace('\r', "\n");
+    if json_strip_comments::strip(&mut plain).is_ok() {
+        return Ok(plain);
     }
-}
-
-fn parse_plain<'a>(text: &'a str, is_workspace: IsWorkspace<'_>) -> serde_json::Result<Node<'a>> {
-    let mut parser = serde_json::Deserializer::from_str(text);
-    if !text.trim_start().starts_with('{') {
-        IgnoredAny::deserialize(&mut parser)?;
-        return parser.end().map(|()| Node::Unread);
-    }
-    let members = Outline::Root(is_workspace).deserialize(&mut parser)?;
-    parser.end()?;
-    let is_object =
-        |part: &Part<'_>| !matches!(part, Part::Raw(raw) if !raw.get().starts_with('{'));
-    let may_be_bare_map = members
-        .iter()
-        .all(|(key, part)| key != "mcpServers" && (is_object(part) || key.starts_with('$')));
-    Ok(map(members, DEPTH_READ, &|key| {
-        may_be_bare_map || KEYS_READ.contains(&key)
-    }))
-}
-
-fn map<'a>(members: Members<'a>, depth: usize, is_read: &dyn Fn(&str) -> bool) -> Node<'a> {
-    let members = members.into_iter().map(|(key, part)| {
-        let value = match part {
-            Part::Projects(members) => map(members, depth, &|_| true),
-            Part::Project(members) => map(members, depth, &|key| KEYS_READ.contains(&key)),
-            Part::Raw(raw) if is_read(&key) => node(raw, depth).unwrap_or(Node::Unread),
-            Part::Raw(_) => Node::Unread,
-        };
-        (key, value)
-    });
-    Node::Map(Rc::new(members.collect()))
-}
-
-/// Fails only on text with half a surrogate pair, which JavaScript writes and Rust cannot hold.
-fn node(raw: &RawValue, depth: usize) -> serde_json::Result<Node<'_>> {
-    let text = raw.get();
-    Ok(match text.as_bytes().first() {
-        Some(b'{' | b'[') if depth == 0 => Node::Unread,
-        Some(b'{') => {
-            let members =
-                Outline::Plain.deserialize(&mut serde_json::Deserializer::from_str(text))?;
-            map(members, depth - 1, &|_| true)
-        }
-        Some(b'[') => {
-            let items = serde_json::from_str::<Vec<&RawValue>>(text)?.into_iter();
-            Node::List(Rc::new(
-                items
-                    .map(|item| node(item, depth - 1).unwrap_or(Node::Unread))
-                    .collect(),
-            ))
-        }
-        Some(b'"') => Node::Text(serde_json::from_str::<Text<'_>>(text)?.0),
-        Some(b'n') => Node::Null,
-        Some(b't' | b'f') => Node::Bool(text == "true"),
-        _ => Node::Number(text.into()),
+    // It stops right after blanking the slash.
+    let slash = plain
+        .bytes()
+        .zip(text.bytes())
+        .rposition(|(new, old)| old == b'/' && new != old)
+        .unwrap_or(0);
+    Err(match serde_json::from_str::<IgnoredAny>(&plain[..slash]) {
+        Err(earlier) if !earlier.is_eof() => file::json_syntax(&earlier, &plain, text),
+        _ => file::syntax(text, slash, "a `/` outside quotes must start a comment"),
     })
 }
 
-fn owned(node: &Node<'_>) -> Node<'static> {
-    let copy = |text: &str| Cow::Owned(text.to_owned());
-    match node {
-        Node::Null => Node::Null,
-        Node::Unread => Node::Unread,
-        Node::Bool(flag) => Node::Bool(*flag),
-        Node::Number(text) => Node::Number(copy(text)),
-        Node::Text(text) => Node::Text(copy(text)),
-        Node::List(items) => Node::List(Rc::new(items.iter().map(owned).collect())),
-        Node::Map(members) => Node::Map(Rc::new(
-            members
+#[derive(Clone, Copy)]
+struct Reader<'r> {
+    budget: &'r Budget,
+    is_workspace: &'r dyn Fn(&str) -> bool,
+}
+
+impl Reader<'_> {
+    fn root(self, text: &str) -> serde_json::Result<Node<'_>> {
+        if !text.trim_start().starts_with('{') {
+            return serde_json::from_str(text).map(|IgnoredAny| Node::Unread);
+        }
+        let members = self.outline(Level::Root, text)?;
+        let may_be_bare_map = members.iter().all(|(key, _)| key != "mcpServers")
+            && members
                 .iter()
-                .map(|(key, value)| (copy(key), owned(value)))
-                .collect(),
-        )),
+                .any(|(key, part)| !KEYS_READ.contains(&&**key) && self.is_entry(part));
+        Ok(self.map(members, DEPTH_READ, &|key| {
+            may_be_bare_map || KEYS_READ.contains(&key)
+        }))
+    }
+
+    fn is_entry(self, part: &Part<'_>) -> bool {
+        let names_target = |members: &Members<'_>| {
+            let mut keys = members.iter().map(|(key, _)| &**key);
+            keys.any(|key| COMMAND_KEYS.contains(&key) || URL_KEYS.contains(&key))
+        };
+        match part {
+            Part::Raw(raw) => {
+                raw.get().starts_with('{')
+                    && self
+                        .outline(Level::Plain, raw.get())
+                        .is_ok_and(|members| names_target(&members))
+            }
+            Part::Projects(members) | Part::Project(members) => names_target(members),
+        }
+    }
+
+    fn outline(self, level: Level, text: &str) -> serde_json::Result<Members<'_>> {
+        let mut parser = serde_json::Deserializer::from_str(text);
+        let members = Outline(self, level).deserialize(&mut parser)?;
+        parser.end().map(|()| members)
+    }
+
+    fn map<'a>(
+        self,
+        members: Members<'a>,
+        depth: usize,
+        is_read: &dyn Fn(&str) -> bool,
+    ) -> Node<'a> {
+        let members = members.into_iter().map(|(key, part)| {
+            let value = match part {
+                Part::Projects(members) => self.map(members, depth, &|_| true),
+                Part::Project(members) => self.map(members, depth, &|key| KEYS_READ.contains(&key)),
+                Part::Raw(raw) if is_read(&key) => self.node(raw, depth).unwrap_or(Node::Unread),
+                Part::Raw(_) => Node::Unread,
+            };
+            (key, value)
+        });
+        Node::Map(Rc::new(members.collect()))
+    }
+
+    /// Fails past the budget, and on text with half a surrogate pair, which JavaScript writes and Rust cannot hold.
+    fn node(self, raw: &RawValue, depth: usize) -> serde_json::Result<Node<'_>> {
+        let text = raw.get();
+        Ok(match text.as_bytes().first() {
+            Some(b'{' | b'[') if depth == 0 => Node::Unread,
+            Some(b'{') => self.map(self.outline(Level::Plain, text)?, depth - 1, &|_| true),
+            Some(b'[') => {
+                // Counted first, which takes no memory.
+                self.count(serde_json::from_str::<Vec<IgnoredAny>>(text)?.len())?;
+                let items = serde_json::from_str::<Vec<&RawValue>>(text)?.into_iter();
+                let items = items.map(|item| self.node(item, depth - 1).unwrap_or(Node::Unread));
+                Node::List(Rc::new(items.collect()))
+            }
+            Some(b'"') => Node::Text(serde_json::from_str::<Text<'_>>(text)?.0),
+            Some(b'n') => Node::Null,
+            Some(b't' | b'f') => Node::Bool(text == "true"),
+            _ => Node::Number(text.into()),
+        })
+    }
+
+    fn count<E: de::Error>(self, values: usize) -> Result<(), E> {
+        self.budget.add_values(values).map_err(E::custom)
     }
 }
 
@@ -140,10 +160,12 @@ enum Part<'a> {
 
 /// Splits an object into its members, going down through `projects` in the same pass.
 /// Any other value has none, so no error quotes it.
+struct Outline<'r>(Reader<'r>, Level);
+
 #[derive(Clone, Copy)]
-enum Outline<'w> {
-    Root(IsWorkspace<'w>),
-    Projects(IsWorkspace<'w>),
+enum Level {
+    Root,
+    Projects,
     Plain,
 }
 
@@ -171,17 +193,18 @@ impl<'de> Visitor<'de> for Outline<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let Self(reader, level) = self;
         let mut members = Vec::new();
         while let Some(Text(key)) = map.next_key()? {
-            let part = match self {
-                Self::Root(is_workspace) if key == "projects" => {
-                    Part::Projects(map.next_value_seed(Self::Projects(is_workspace))?)
+            let part = match level {
+                Level::Root if key == "projects" => {
+                    Part::Projects(map.next_value_seed(Self(reader, Level::Projects))?)
                 }
-                Self::Projects(is_workspace) if is_workspace(&key) => {
-                    Part::Project(map.next_value_seed(Self::Plain)?)
+                Level::Projects if (reader.is_workspace)(&key) => {
+                    Part::Project(map.next_value_seed(Self(reader, Level::Plain))?)
                 }
                 // Another project. A key that is no path may belong to a server named `projects`.
-                Self::Projects(_) if key.contains(['/', '\\']) => {
+                Level::Projects if key.contains(['/', '\\']) => {
                     map.next_value::<IgnoredAny>()?;
                     continue;
                 }
@@ -192,6 +215,7 @@ impl<'de> Visitor<'de> for Outline<'_> {
                 }
                 _ => Part::Raw(map.next_value()?),
             };
+            reader.count(1)?;
             members.push((key, part));
         }
         Ok(members)

@@ -13,11 +13,15 @@ mod toml;
 mod yaml;
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 
 use super::budget::Budget;
 use crate::file::FileErrorKind;
+
+/// Deeper than anything that an entry uses.
+const DEPTH_READ: usize = 8;
 
 pub(super) type Member<'a> = (Cow<'a, str>, Node<'a>);
 
@@ -97,30 +101,43 @@ pub(super) enum Format {
 }
 
 impl Format {
-    pub(super) fn of(path: &Path) -> Self {
-        match path
-            .extension()
-            .unwrap_or_default()
-            .to_ascii_lowercase()
-            .to_str()
-        {
+    /// The format that the extension names, or else the one that the first line is written in.
+    pub(super) fn of(path: &Path, text: &str) -> Self {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        match extension.to_str() {
+            Some("json" | "jsonc") => Self::Json,
             Some("toml") => Self::Toml,
             Some("yaml" | "yml") => Self::Yaml,
+            _ => Self::of_first_line(text),
+        }
+    }
+
+    fn of_first_line(text: &str) -> Self {
+        let mut lines = text.lines().map(str::trim);
+        let line = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+        let line = line.unwrap_or_default();
+        let after_key =
+            line.trim_start_matches(|c: char| c.is_alphanumeric() || "_-. ".contains(c));
+        match after_key.chars().next() {
+            Some('=' | '[') => Self::Toml,
+            Some(':') => Self::Yaml,
+            _ if line == "---" => Self::Yaml,
             _ => Self::Json,
         }
     }
 }
 
-/// A file with nothing in it is `Null`.
+/// A file with nothing in it is `Null`. The tree may borrow from `scratch`.
 pub(super) fn parse<'a>(
-    path: &Path,
+    format: Format,
     text: &'a str,
+    scratch: &'a OnceCell<String>,
     budget: &Budget,
     is_workspace: &dyn Fn(&str) -> bool,
 ) -> Result<Node<'a>, FileErrorKind> {
-    match Format::of(path) {
+    match format {
         #[cfg(feature = "json")]
-        Format::Json => json::parse(text, is_workspace),
+        Format::Json => json::parse(text, scratch, budget, is_workspace),
         #[cfg(feature = "toml")]
         Format::Toml => toml::parse(text),
         #[cfg(feature = "yaml")]

@@ -2,14 +2,11 @@ use std::rc::Rc;
 
 use toml::de::{DeTable, DeValue};
 
-use super::Node;
+use super::{DEPTH_READ, Node};
 use crate::file::{self, FileErrorKind};
 
-/// Deeper than anything that an entry uses. Dotted keys can nest past the parser's own limit.
-const DEPTH_READ: usize = 8;
-
 pub(super) fn parse(text: &str) -> Result<Node<'_>, FileErrorKind> {
-    let root = DeTable::parse(text).map_err(|error| file::toml_syntax(&error, text))?;
+    let root = file::toml::parse_with(text, DeTable::parse)?;
     Ok(node(DeValue::Table(root.into_inner()), DEPTH_READ))
 }
 

@@ -1,6 +1,7 @@
 //! YAML, built from the parser's events so that `007` stays `007` and aliases are counted.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -14,6 +15,13 @@ use crate::secret::printable;
 const MAX_DEPTH: usize = 128;
 const TOO_DEEP: &str = "nested more than 128 deep";
 
+/// The parser holds back all of a `[...]` or `{...}` that could turn out to be a key, at hundreds of
+/// bytes for each mark in it.
+const MAX_MARKS_AHEAD: usize = 500_000;
+const MARKS: [char; 14] = [
+    ',', '[', ']', '{', '}', ':', '?', '-', '&', '*', '!', '"', '\'', '#',
+];
+
 /// A value, with its size and depth once aliases are expanded.
 #[derive(Clone)]
 struct Measured<'a> {
@@ -26,6 +34,7 @@ struct Measured<'a> {
 #[derive(Default)]
 struct Open<'a> {
     anchor: usize,
+    is_map: bool,
     items: Vec<Node<'a>>,
     size: usize,
     depth: usize,
@@ -35,7 +44,14 @@ pub(super) fn parse<'a>(text: &'a str, budget: &Budget) -> Result<Node<'a>, File
     let mut anchors: HashMap<usize, Measured<'a>> = HashMap::new();
     let mut open: Vec<Open<'a>> = Vec::new();
     let mut root = Node::Null;
-    for event in Parser::new_from_str(text) {
+    let marks_ahead = Rc::new(Cell::new(0));
+    for event in Parser::new_from_iter(counting_marks(text, Rc::clone(&marks_ahead))) {
+        if marks_ahead.take() > MAX_MARKS_AHEAD {
+            return Err(FileErrorKind::TooMany {
+                limit: MAX_MARKS_AHEAD,
+                what: "punctuation marks in one YAML value",
+            });
+        }
         let (event, span) = event.map_err(|error| syntax(error.marker(), error.info()))?;
         let (anchor, value) = match event {
             Event::SequenceStart(..) | Event::MappingStart(..) if open.len() == MAX_DEPTH => {
@@ -44,6 +60,7 @@ pub(super) fn parse<'a>(text: &'a str, budget: &Budget) -> Result<Node<'a>, File
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
                 open.push(Open {
                     anchor,
+                    is_map: matches!(event, Event::MappingStart(..)),
                     ..Open::default()
                 });
                 continue;
@@ -51,12 +68,13 @@ pub(super) fn parse<'a>(text: &'a str, budget: &Budget) -> Result<Node<'a>, File
             Event::SequenceEnd | Event::MappingEnd => {
                 let Open {
                     anchor,
+                    is_map,
                     items,
                     size,
                     depth,
                 } = open.pop().unwrap_or_default();
-                let node = if event == Event::MappingEnd {
-                    map(items)
+                let node = if is_map {
+                    map(items, budget)?
                 } else {
                     Node::List(Rc::new(items))
                 };
@@ -88,8 +106,7 @@ pub(super) fn parse<'a>(text: &'a str, budget: &Budget) -> Result<Node<'a>, File
                 )
             }
             Event::Alias(anchor) => match anchors.get(&anchor) {
-                Some(value) if budget.spend(value.size) => (0, value.clone()),
-                Some(_) => return Err(FileErrorKind::ExpandsTooFar),
+                Some(value) => budget.add_bytes(value.size).map(|()| (0, value.clone()))?,
                 None => {
                     return Err(syntax(
                         &span.start,
@@ -107,6 +124,8 @@ pub(super) fn parse<'a>(text: &'a str, budget: &Budget) -> Result<Node<'a>, File
         }
         match (open.last_mut(), value.node) {
             (Some(parent), node) => {
+                let is_key = parent.is_map && parent.items.len() % 2 == 0;
+                budget.add_values(usize::from(!is_key))?;
                 parent.items.push(node);
                 parent.size += value.size;
                 parent.depth = parent.depth.max(value.depth);
@@ -124,6 +143,24 @@ pub(super) fn parse<'a>(text: &'a str, budget: &Budget) -> Result<Node<'a>, File
     Ok(root)
 }
 
+/// The characters of `text`, ending early if `marks` passes its limit.
+fn counting_marks(text: &str, marks: Rc<Cell<usize>>) -> impl Iterator<Item = char> {
+    let mut follows_comment = false;
+    let chars = text.split_inclusive(['\n', '\r']).flat_map(move |line| {
+        // A comment can end a value, so it is a mark, but a run of comment lines is only one.
+        let content = line.trim_ascii_start();
+        let is_comment = content.starts_with('#') || content.is_empty() && follows_comment;
+        let skipped = usize::from(is_comment && follows_comment) * (line.len() - content.len() + 1);
+        follows_comment = is_comment;
+        let is_mark = move |at, c| at >= skipped && MARKS.contains(&c);
+        line.char_indices().map(move |(at, c)| (c, is_mark(at, c)))
+    });
+    chars.map_while(move |(c, is_mark)| {
+        marks.set(marks.get() + usize::from(is_mark));
+        (marks.get() <= MAX_MARKS_AHEAD).then_some(c)
+    })
+}
+
 fn plain(text: Cow<'_, str>) -> Node<'_> {
     match &*text {
         "" | "~" | "null" | "Null" | "NULL" => Node::Null,
@@ -134,8 +171,8 @@ fn plain(text: Cow<'_, str>) -> Node<'_> {
 }
 
 /// Pairs keys with values, and adds those of a `<<` merge that the map does not have itself.
-fn map(items: Vec<Node<'_>>) -> Node<'_> {
-    let mut members: Vec<Member<'_>> = Vec::new();
+fn map<'a>(items: Vec<Node<'a>>, budget: &Budget) -> Result<Node<'a>, FileErrorKind> {
+    let mut members: Vec<Member<'_>> = Vec::with_capacity(items.len() / 2);
     let mut merged = Vec::new();
     let mut items = items.into_iter();
     while let (Some(key), Some(value)) = (items.next(), items.next()) {
@@ -148,13 +185,14 @@ fn map(items: Vec<Node<'_>>) -> Node<'_> {
     if !merged.is_empty() {
         let mut taken: HashSet<_> = members.iter().map(|(key, _)| key.clone()).collect();
         let inherited = merged.iter().flat_map(Node::members);
+        budget.add_values(inherited.clone().count())?;
         members.extend(
             inherited
                 .filter(|(key, _)| taken.insert(key.clone()))
                 .cloned(),
         );
     }
-    Node::Map(Rc::new(members))
+    Ok(Node::Map(Rc::new(members)))
 }
 
 fn syntax(at: &Marker, message: &str) -> FileErrorKind {

@@ -1,14 +1,8 @@
-use std::fs::File;
-
-use mcp_registry::file::{self, FileErrorKind, MAX_BYTES};
+use mcp_registry::file;
 use mcp_registry::{ProblemKind, WarningKind};
 use serde_json::json;
 
-use super::{load, load_entry, loader, write};
-
-fn file_error(name: &str, contents: impl AsRef<[u8]>) -> String {
-    load(&loader(&[]), name, contents).unwrap_err().to_string()
-}
+use super::{file_error, load, load_entry, loader, write};
 
 #[test]
 fn a_bad_entry_is_named_with_its_key_and_the_others_load() {
@@ -99,6 +93,26 @@ fn what_is_passed_over_is_warned_of() {
             WarningKind::CommandNotSplit,
         ),
         (
+            r#"{"a":{"command":"npx -y","args":["notes"]}}"#,
+            WarningKind::CommandNotSplit,
+        ),
+        (
+            r#"{"a":{"command":"./build && ./run"}}"#,
+            WarningKind::CommandNotSplit,
+        ),
+        (
+            r#"{"a":{"command":"x","env":{"KEY":"$KEY"}}}"#,
+            WarningKind::BareVariableKept,
+        ),
+        (
+            r#"{"a":{"url":"http://h","headers":{"X":"Bearer $KEY"}}}"#,
+            WarningKind::BareVariableKept,
+        ),
+        (
+            r#"{"a":{"url":"http://h","bearer_token":"t"}}"#,
+            WarningKind::SignInIgnored,
+        ),
+        (
             r#"{"a":{"url":"http://h","headersHelper":"get-token"}}"#,
             WarningKind::SignInIgnored,
         ),
@@ -150,6 +164,26 @@ fn a_syntax_error_gives_line_and_column() {
             "{\"a\":\u{a0}1}",
             "line 1, column 6: expected value; remove the invisible",
         ),
+        (
+            "c.json",
+            "{'a': 1}",
+            "line 1, column 2: key must be a string; use double quotes",
+        ),
+        (
+            "c.json",
+            r#"{"a": 1 "b": 2}"#,
+            "line 1, column 9: expected `,` or `}`; add the missing comma",
+        ),
+        (
+            "c.json",
+            r#"{"a": run}"#,
+            "line 1, column 7: expected value; put text in double quotes",
+        ),
+        (
+            "c.json",
+            "{\0}\0",
+            "line 1, column 2: key must be a string; save the file as UTF-8",
+        ),
         ("c.toml", "a = 1\nb = oops", "line 2, column 5"),
         ("c.yaml", "a: 1\nb: c: d", "line 2, column 5"),
         ("c.json", "[]", "the top level must be an object"),
@@ -162,90 +196,13 @@ fn a_syntax_error_gives_line_and_column() {
         let error = file_error(name, text);
         assert!(error.contains(&format!("{name}: {place}")), "{error}");
     }
+    for path in [r#"a = "C:\Users""#, r#"a = "C:\Program Files""#] {
+        assert!(
+            file_error("c.toml", path).ends_with("write each backslash twice"),
+            "{path}"
+        );
+    }
     assert!(file_error("c.json", b"{\n\"caf\xe9\": 1}").contains("line 2: not UTF-8"));
-}
-
-#[test]
-fn a_folder_or_a_huge_file_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    assert!(matches!(
-        loader(&[]).load(folder.path()).unwrap_err().kind(),
-        FileErrorKind::Folder
-    ));
-    let huge = folder.path().join("c.json");
-    File::create(&huge)
-        .unwrap()
-        .set_len(MAX_BYTES as u64 + 1)
-        .unwrap();
-    assert!(matches!(
-        loader(&[]).load(huge).unwrap_err().kind(),
-        FileErrorKind::TooLarge
-    ));
-}
-
-#[cfg(unix)]
-#[test]
-fn a_pipe_is_refused_without_waiting_for_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let pipe = folder.path().join("pipe");
-    assert!(
-        std::process::Command::new("mkfifo")
-            .arg(&pipe)
-            .status()
-            .unwrap()
-            .success()
-    );
-    assert!(matches!(
-        loader(&[]).load(&pipe).unwrap_err().kind(),
-        FileErrorKind::NotRegular
-    ));
-    let config = load_entry(
-        &loader(&[]),
-        "c.json",
-        json!({ "command": "run", "envFile": pipe }),
-    );
-    assert!(config.problems[0].to_string().contains("is a pipe"));
-}
-
-#[test]
-fn expansion_past_the_limit_is_refused() {
-    let levels = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1));
-    assert!(
-        file_error(
-            "c.yaml",
-            format!("a0: &a0 []\n{}", String::from_iter(levels))
-        )
-        .contains("64 MiB")
-    );
-
-    let big = "x".repeat(1 << 20);
-    let text =
-        json!({ "a": { "command": "run", "args": ["${BIG}".repeat(100_000)], "disabled": true } });
-    let error = load(&loader(&[("BIG", &big)]), "c.json", text.to_string()).unwrap_err();
-    assert!(matches!(error.kind(), FileErrorKind::ExpandsTooFar));
-}
-
-#[test]
-fn deep_nesting_is_an_error_and_never_a_crash() {
-    let deep = format!("{}{}", "[".repeat(50_000), "]".repeat(50_000));
-    assert!(file_error("c.toml", format!("a = {deep}")).contains("line 1"));
-    assert!(file_error("c.yaml", format!("a: {deep}")).contains("line 1"));
-    assert!(file_error("c.yaml", "- ".repeat(50_000)).contains("128 deep"));
-    assert!(file_error("c.yaml", "a: &a [*a]").contains("its own anchor"));
-
-    let config = load(
-        &loader(&[]),
-        "c.json",
-        format!(r#"{{"a":{{"command":"run","args":{deep}}}}}"#),
-    )
-    .unwrap();
-    assert_eq!(config.problems[0].key(), Some("args[0]"));
-    let defaults = format!("{}{}", "${A:-".repeat(10_000), "}".repeat(10_000));
-    let config = load_entry(&loader(&[]), "c.json", json!({ "command": defaults }));
-    assert!(matches!(
-        config.problems[0].kind(),
-        ProblemKind::NestedTooDeep
-    ));
 }
 
 #[test]
@@ -265,4 +222,60 @@ fn any_toml_file_can_be_read_with_the_same_care() {
             .to_string()
             .contains("p.toml: line 2, column 5")
     );
+}
+
+#[test]
+fn a_misspelt_key_is_never_passed_over_in_silence() {
+    for (name, text) in [
+        (".mcp.json", r#"{"a":{"command":"x"},"b":{"comand":"y"}}"#),
+        (
+            "c.json",
+            r#"{"context_servers":{"a":{"command":"x"},"b":{"comand":"y"}}}"#,
+        ),
+        (
+            "c.json",
+            r#"{"mcp":{"a":{"command":["x"]},"b":{"comand":["y"]}}}"#,
+        ),
+        (
+            "c.json",
+            r#"{"mcpServers":{"a":{"command":"x"},"b":1,"url":"http://h"}}"#,
+        ),
+    ] {
+        let config = load(&loader(&[]), name, text).unwrap();
+        assert!(config.registry.ids().eq(["a"]), "{text}");
+        assert_eq!(config.problems[0].id(), Some("b"), "{text}");
+    }
+    let config = load(&loader(&[]), ".cursor/mcp.json", r#"{"mcpservers":{}}"#).unwrap();
+    assert_eq!(*config.warnings[0].kind(), WarningKind::NoServerSection);
+}
+
+#[test]
+fn a_secret_that_reads_as_a_name_is_not_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let key = write(
+        folder.path(),
+        ".env",
+        "KEY=-----BEGIN KEY-----\nab/cd\nSECRET==\n-----END KEY-----",
+    );
+    for config in [
+        load_entry(
+            &loader(&[]),
+            "c.json",
+            json!({ "command": "run", "envFile": key }),
+        ),
+        load_entry(
+            &loader(&[]),
+            ".gemini/settings.json",
+            json!({ "command": "run", "env": { "A": "pa$$SECRET" } }),
+        ),
+        load(
+            &loader(&[]),
+            "c.yaml",
+            "extensions: {a: {cmd: run, envs: {KEY:SECRET}}}",
+        )
+        .unwrap(),
+    ] {
+        assert_eq!(config.registry.len() + config.problems.len(), 1);
+        assert!(!format!("{config:?}").contains("SECRET"), "{config:?}");
+    }
 }

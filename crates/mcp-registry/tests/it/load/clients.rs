@@ -51,7 +51,8 @@ fn a_file_under_another_name_is_told_by_its_keys() {
         ("roo.json", Some(Client::Roo)),
         ("vscode_settings.json", Some(Client::VsCode)),
         ("goose_config.yaml", Some(Client::Goose)),
-        ("claude_desktop.json", None),
+        ("claude_desktop.json", Some(Client::ClaudeDesktop)),
+        ("cursor.json", None),
     ] {
         assert_eq!(
             loader(&[])
@@ -271,4 +272,49 @@ fn servers_are_found_under_any_clients_key_and_nowhere_else() {
             .unwrap();
         assert_eq!(Vec::from_iter(registry.ids()), ids, "{text}");
     }
+}
+
+#[test]
+fn a_file_with_no_known_extension_is_read_in_the_format_it_is_written_in() {
+    for text in [
+        "# mine\n\n[mcp_servers.a]\ncommand = 'run'",
+        "model = 'm'\nmcp_servers.a.command = 'run'",
+        "GOOSE_MODE: auto\nextensions:\n  a: {cmd: run}",
+        "---\nextensions:\n  a: {cmd: run}",
+        "// see: docs\n{\"a\":{\"command\":\"run\"}}",
+    ] {
+        let entry = revealed(load(&loader(&[]), "config.bak", text).unwrap());
+        assert_eq!(entry["command"], json!(["run"]), "{text}");
+    }
+}
+
+#[test]
+fn gemini_settings_are_told_by_the_keys_beside_the_servers() {
+    let text = r#"{"ui":{},"servers":[1],"mcpServers":{"a":{"command":"run","env":{"B":"$A"}}}}"#;
+    let entry = revealed(load(&loader(&[("A", "x")]), "copy.json", text).unwrap());
+    assert_eq!(entry["env"]["B"], "x");
+}
+
+#[test]
+fn a_codex_entry_with_keys_of_both_transports_is_refused() {
+    let text = "[mcp_servers]\na = { command = 'run', http_headers = {} }\nb = { url = 'http://h', args = [] }";
+    let problems = load(&loader(&[]), "c.toml", text).unwrap().problems;
+    assert!(
+        problems
+            .iter()
+            .map(|problem| problem.key().unwrap())
+            .eq(["http_headers", "args"])
+    );
+}
+
+#[test]
+fn a_workspace_with_dots_in_its_path_finds_its_project() {
+    let shop = std::path::absolute("shop").unwrap();
+    let text = json!({ "projects": { shop.to_str().unwrap(): { "mcpServers": { "a": { "command": "run" } } } } });
+    let config = load(
+        &loader(&[]).workspace(shop.join("src/..")),
+        ".claude.json",
+        text.to_string(),
+    );
+    assert!(config.unwrap().registry.ids().eq(["a"]));
 }

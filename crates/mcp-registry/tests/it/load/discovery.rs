@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use mcp_registry::{Client, Environment, Loader, Platform};
+use mcp_registry::{Client, Entry, Environment, Loader, Platform};
 use serde_json::json;
 
 use super::write;
@@ -87,7 +87,7 @@ fn nearer_files_win_and_a_broken_one_costs_only_itself() {
     let registry = found.registry();
     assert_eq!(
         registry.to_string(),
-        "a (stdio: local)\nb (stdio: shared)\nd (stdio: ${UNSET})\nc (stdio: user)\n"
+        "a (stdio: local)\nb (stdio: shared)\nd (stdio: ${UNSET}; off)\nc (stdio: user)\n"
     );
     assert!(!registry.get("d").unwrap().is_enabled());
     assert!(found.errors.len() == 1 && found.errors[0].path().ends_with(".cursor/mcp.json"));
@@ -113,4 +113,56 @@ fn a_server_disabled_by_geminis_command_stays_off() {
             .map(|entry| entry.is_enabled())
             .eq([false, true])
     );
+}
+
+#[test]
+fn an_off_switch_holds_in_all_of_its_clients_files_and_no_others() {
+    let (home, project) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for (folder, name, text) in [
+        (
+            &home,
+            ".gemini/settings.json",
+            r#"{"mcp":{"allowed":["a","b"]},"mcpServers":{"a":{"command":"${UNSET}"},"b":{"command":"x"}}}"#,
+        ),
+        (
+            &project,
+            ".gemini/settings.json",
+            r#"{"mcp":{"excluded":["a"]},"mcpServers":{"c":{"command":"x"}}}"#,
+        ),
+        (
+            &home,
+            ".codex/config.toml",
+            "[mcp_servers]\nd.command = 'x'\ne.command = 'x'",
+        ),
+        (
+            &project,
+            ".codex/config.toml",
+            "[mcp_servers.d]\nenabled = false",
+        ),
+        (
+            &home,
+            ".config/opencode/opencode.json",
+            r#"{"mcp":{"f":{"command":["x"]}}}"#,
+        ),
+        (
+            &project,
+            "opencode.json",
+            r#"{"mcp":{"e":{"enabled":false},"f":{"enabled":false}}}"#,
+        ),
+    ] {
+        write(folder.path(), name, text);
+    }
+    let environment = Environment::empty_on(Platform::Linux).with("HOME", home.path());
+    let found = Loader::new(environment)
+        .workspace(project.path())
+        .discover();
+    assert!(
+        found
+            .configs
+            .iter()
+            .all(|config| config.problems.is_empty())
+    );
+    let (on, off): (Vec<_>, Vec<_>) = found.registry().into_iter().partition(Entry::is_enabled);
+    assert!(on.iter().map(Entry::id).eq(["b", "e"]));
+    assert!(off.iter().map(Entry::id).eq(["c", "a", "d", "f"]));
 }

@@ -1,6 +1,7 @@
 mod bad_input;
 mod clients;
 mod discovery;
+mod limits;
 mod properties;
 mod samples;
 mod values;
@@ -40,4 +41,8 @@ fn load_entry(loader: &Loader, name: &str, entry: Value) -> Config {
 /// Server `a`, with its secrets.
 fn revealed(config: Config) -> Value {
     json!(config.strict().unwrap().get("a").unwrap().reveal())
+}
+
+fn file_error(name: &str, contents: impl AsRef<[u8]>) -> String {
+    load(&loader(&[]), name, contents).unwrap_err().to_string()
 }
