@@ -23,7 +23,7 @@ pub async fn during<T>(work: impl Future<Output = T>, waiting_for: impl Fn() -> 
     if !io::stderr().is_terminal() {
         return work.await;
     }
-    let style = ProgressStyle::with_template("{spinner} {elapsed} waiting for {wide_msg}");
+    let style = ProgressStyle::with_template("{spinner} {elapsed} waiting for {msg:50!}");
     let spinner = SPINNER.get_or_init(|| {
         ProgressBar::new_spinner().with_style(style.expect("the template is valid"))
     });

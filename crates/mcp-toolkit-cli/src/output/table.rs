@@ -32,7 +32,10 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
     pub fn detail(&mut self, style: Style, text: &str) {
         let mut cells = [(PLAIN, ""); COLUMNS];
         cells[COLUMNS - 1] = (style, text);
-        self.row(cells);
+        match self.rows.last_mut().and_then(|row| row.last_mut()) {
+            Some(cell) if cell.1.is_empty() => *cell = (style, inert(text)),
+            _ => self.row(cells),
+        }
     }
 }
 

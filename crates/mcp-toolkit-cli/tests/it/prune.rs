@@ -63,6 +63,7 @@ fn bad_input_is_placed_and_nothing_is_written() {
     prune("--fields a", "{\"a\":1}\n{\"a\":,}\n")
         .refuses("stdin: invalid JSON at line 2, column 6");
     prune("--fields a", b"{\"a\":\"caf\xe9\"}").refuses("line 1, column 10");
+    prune("--fields a", "").refuses("no document");
     prune("--fields a", "[".repeat(100_000)).refuses("limit of 1024");
     prune("--fields a gone.json", "").refuses("gone.json: cannot be read");
 }

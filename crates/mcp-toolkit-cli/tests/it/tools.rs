@@ -19,10 +19,9 @@ fn the_page_says_what_becomes_of_each_tool() {
 files   3      yes      ready
 
 TOOL           ALLOWED  GAINS            GUARDED  WHY
-files__read    yes      context, fields  path     not restricted: the policy's base is all
+files__read    yes      context, fields  path
 files__save    no                                 denied by "save" at level "global"
-files__search  yes      context                   not restricted: the policy's base is all
-                                                  fields skipped: the tool has this name in `properties`
+files__search  yes      context                   fields skipped: the tool has this name in `properties`
 
 deny rule "serch" at level "global" matches no tool; nearest: "files__search", "files__read", "files__save"
 

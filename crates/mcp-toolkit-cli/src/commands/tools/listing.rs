@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use mcp_registry::Problem;
-use mcp_toolconfig::Unmatched;
+use mcp_toolconfig::{Policy, Unmatched};
 use mcp_toolkit_rmcp::{
     client::{ServerReport, Status, ToolReport, Toolbox},
     server::Toolkit,
@@ -37,6 +37,8 @@ pub struct Tool {
     pub server: String,
     pub allowed: bool,
     pub reason: String,
+    /// The level of the policy that decided, if one did.
+    pub level: Option<String>,
     own_name: String,
     pub injected: Vec<String>,
     pub skipped: Vec<Skipped>,
@@ -50,7 +52,12 @@ pub struct Skipped {
 }
 
 impl Listing {
-    pub fn new(toolbox: &Toolbox, toolkit: &Toolkit, problems: &[Problem]) -> Self {
+    pub fn new(
+        toolbox: &Toolbox,
+        toolkit: &Toolkit,
+        policy: &Policy,
+        problems: &[Problem],
+    ) -> Self {
         let problems: HashMap<_, _> = problems
             .iter()
             .filter_map(|problem| Some((problem.id()?, problem)))
@@ -66,7 +73,7 @@ impl Listing {
             servers: toolbox.servers().into_iter().map(server).collect(),
             tools: inventory
                 .into_iter()
-                .map(|report| Tool::new(report, toolkit))
+                .map(|report| Tool::new(report, toolkit, policy))
                 .collect(),
             unmatched: unmatched
                 .iter()
@@ -95,8 +102,10 @@ impl Server {
 }
 
 impl Tool {
-    fn new(report: ToolReport, toolkit: &Toolkit) -> Self {
+    fn new(report: ToolReport, toolkit: &Toolkit, policy: &Policy) -> Self {
         let explanation = toolkit.explain(&report.tool);
+        let level = policy.decide(report.subject()).level();
+        let level = level.filter(|_| report.hidden.is_none()).map(str::to_owned);
         let (mut injected, mut skipped) = (Vec::new(), Vec::new());
         for parameter in explanation.parameters {
             match parameter.skipped {
@@ -114,6 +123,7 @@ impl Tool {
             reason: report
                 .hidden
                 .map_or(explanation.reason, |hidden| hidden.to_string()),
+            level,
             own_name: report.own_name,
             injected,
             skipped,

@@ -53,7 +53,7 @@ impl Tools {
         } = self.servers.prepare(&self.policy)?;
         let listing = runtime::with_toolbox(builder, |toolbox| {
             let toolkit = self.parameters.add_to(setup.toolkit(toolbox)?);
-            Ok(Listing::new(toolbox, &toolkit, &problems))
+            Ok(Listing::new(toolbox, &toolkit, setup.policy(), &problems))
         })?;
         if self.json {
             output::json(&json!(listing))?;

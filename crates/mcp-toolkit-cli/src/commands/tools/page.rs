@@ -70,13 +70,15 @@ fn tools(listing: &Listing) -> String {
             ]);
             continue;
         }
+        // That no rule spoke is not worth saying on every row.
+        let reason = tool.level.as_ref().map_or("", |_| &tool.reason);
         let (gains, guarded) = (list(&tool.injected), list(&tool.guarded));
         table.row([
             (PLAIN, &tool.name),
             (GOOD, "yes"),
             (PLAIN, &gains),
             (PLAIN, &guarded),
-            (FAINT, &tool.reason),
+            (FAINT, reason),
         ]);
         for skipped in &tool.skipped {
             table.detail(
