@@ -8,12 +8,14 @@ mod raw;
 mod sieve;
 mod wants;
 
+use std::ops::ControlFlow;
+
 use serde::{Serialize, Serializer};
 
 use self::{filter::Pruning, probe::Probe, sieve::Guide};
 use crate::{
     Report, Selection, Shape,
-    rules::{Plan, Resolution, Verdict},
+    rules::{Kind, Node, Paths, Places, Plan, Resolution, Verdict},
 };
 
 impl Selection {
@@ -73,6 +75,9 @@ impl<T: Serialize + ?Sized> Serialize for Selected<'_, T> {
         let plan = match self.shape {
             Shape::Record => Plan::record(self.selection),
             Shape::Collection => Plan::collection(self.selection),
+            Shape::Auto if names_only_members(self.selection, &document) => {
+                Plan::record(self.selection)
+            }
             Shape::Auto => Resolution::new(self.selection, Shape::Auto, &document).plan(),
         };
         match plan.root() {
@@ -82,4 +87,29 @@ impl<T: Serialize + ?Sized> Serialize for Selected<'_, T> {
             _ => self.value.serialize(serializer),
         }
     }
+}
+
+/// Whether every name is a member of the root itself, the usual case for one small record.
+///
+/// Resolving would say the same, but costs more than writing such a record does.
+fn names_only_members(selection: &Selection, root: &impl Node) -> bool {
+    let (paths, at) = (selection.paths(), Places::at(Paths::ROOT));
+    if paths.len() > u64::BITS as usize || root.kind() != Kind::Object {
+        return false;
+    }
+    let mut missing = selection
+        .ends()
+        .iter()
+        .fold(0_u64, |steps, end| steps | 1 << end);
+    let search = root.likely_children(&paths.filter(&at), &mut |key, _| {
+        paths
+            .next(&at, key, || false)
+            .reached()
+            .for_each(|step| missing &= !(1 << step));
+        match missing {
+            0 => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        }
+    });
+    search.is_break()
 }
