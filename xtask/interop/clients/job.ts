@@ -1,0 +1,42 @@
+// Reads a job from stdin and prints what the client made of it. The task judges the report.
+
+import { json } from "node:stream/consumers";
+
+interface Call {
+  name: string;
+  arguments: Record<string, unknown>;
+}
+
+export interface Job {
+  version: string;
+  server: { url: string } | { command: string; args: string[] };
+  calls: Call[];
+}
+
+interface Client {
+  listTools(): Promise<{ tools: unknown[] }>;
+  callTool(call: Call): Promise<unknown>;
+  close(): Promise<void>;
+}
+
+export const IDENTITY = { name: "interop", version: "1" };
+
+export async function run(connect: (job: Job) => Promise<[Client, string | undefined]>) {
+  const job = (await json(process.stdin)) as Job;
+  const [client, version] = await connect(job);
+  try {
+    // These clients validate only the results of tools that they have listed.
+    const { tools } = await client.listTools();
+    const outcomes = [];
+    for (const call of job.calls) {
+      try {
+        outcomes.push({ result: await client.callTool(call) });
+      } catch (error) {
+        outcomes.push({ error: String(error) });
+      }
+    }
+    console.log(JSON.stringify({ version, tools, outcomes }));
+  } finally {
+    await client.close();
+  }
+}
