@@ -1,0 +1,96 @@
+"""With no options, the gateway changes nothing but the schemas, to offer `fields`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import TypeAlias
+
+import pytest
+
+from scripts import SCRIPTS, Script
+from transcript import Transcript, assert_same, record, without, without_era
+from user import ELICITATION, EVERY_QUESTION
+from wire import ERAS, PROTOCOL, Object
+from workspace import Workspace
+
+Direct: TypeAlias = Callable[[str, str, bool], Transcript]
+
+
+def script_for(server: str, is_lone: bool) -> Script:
+    """In front of several servers, the gateway serves only tools, and no log."""
+    script = SCRIPTS[server]
+    if is_lone:
+        return script
+    return replace(script, steps=[step for step in script.steps if step.tool], ignores_log=True)
+
+
+@pytest.fixture(scope="module")
+def direct(tmp_path_factory: pytest.TempPathFactory) -> Direct:
+    @cache
+    def run(server: str, era: str, is_lone: bool) -> Transcript:
+        workspace = Workspace(tmp_path_factory.mktemp(server))
+        with workspace.direct(server, era, EVERY_QUESTION if is_lone else ELICITATION) as client:
+            return record(client, workspace, script_for(server, is_lone))
+
+    return run
+
+
+def nearest_era(server: str, era: str) -> str:
+    eras = SCRIPTS[server].eras
+    return era if era in eras else eras[0]
+
+
+def comparable_tools(transcript: Transcript) -> dict[str, Object]:
+    """Output schemas are relaxed, which the official clients check."""
+    tools = {}
+    for name, tool in transcript.tools.items():
+        schema = tool["inputSchema"]
+        properties = without(schema.get("properties", {}), "fields")
+        tools[name] = dict(sorted(without(tool, "name", "outputSchema").items())) | {
+            "inputSchema": without(schema, "properties") | {"properties": properties},
+            "hasOutputSchema": "outputSchema" in tool,
+        }
+    return tools
+
+
+def assert_same_exchanges(expected: Transcript, found: Transcript, same_era: bool) -> None:
+    assert_same(comparable_tools(expected), comparable_tools(found))
+    sides = [expected.exchanges, found.exchanges]
+    if not same_era:
+        sides = [{key: without_era(exchange) for key, exchange in side.items()} for side in sides]
+    assert_same(*sides)
+
+
+def identity(introduction: Object) -> Object:
+    meta = introduction.get("_meta", {})
+    return {
+        "server": introduction.get("serverInfo") or meta[f"{PROTOCOL}serverInfo"],
+        "instructions": introduction.get("instructions"),
+        # Only the legacy era has this capability.
+        "capabilities": sorted(without(introduction["capabilities"], "tasks")),
+    }
+
+
+@pytest.mark.parametrize("era", ERAS)
+@pytest.mark.parametrize("server", SCRIPTS)
+def test_a_lone_server_answers_as_it_does_directly(
+    server: str, era: str, workspace: Workspace, direct: Direct
+) -> None:
+    own_era = nearest_era(server, era)
+    expected = direct(server, own_era, True)
+    with workspace.gateway(server, era) as client:
+        found = record(client, workspace, SCRIPTS[server])
+    assert_same_exchanges(expected, found, own_era == era)
+    assert identity(found.introduction) == identity(expected.introduction)
+
+
+@pytest.mark.parametrize("era", ERAS)
+def test_the_tools_of_several_servers_answer_as_they_do_directly(
+    era: str, workspace: Workspace, direct: Direct, subtests: pytest.Subtests
+) -> None:
+    with workspace.gateway(list(SCRIPTS), era, ELICITATION) as client:
+        for server in SCRIPTS:
+            with subtests.test(server):
+                own_era = nearest_era(server, era)
+                found = record(client, workspace, script_for(server, False), f"{server}__")
+                assert_same_exchanges(direct(server, own_era, False), found, own_era == era)

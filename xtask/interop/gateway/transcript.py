@@ -1,0 +1,94 @@
+"""Plays a script to a server and writes down what came back, in a form that can be compared."""
+
+import difflib
+import json
+import re
+from dataclasses import dataclass
+
+import pytest
+
+from scripts import Script
+from wire import LEGACY, PROTOCOL, Client, Exchange, Object, decode, encode
+from workspace import Workspace
+
+
+@dataclass
+class Transcript:
+    introduction: Object
+    tools: dict[str, Object]
+    """By the server's own names."""
+    exchanges: dict[str, Object]
+
+
+def record(client: Client, workspace: Workspace, script: Script, prefix: str = "") -> Transcript:
+    """Leaves out calls of tools that are not listed, as some depend on the client's capabilities."""
+    folder = json.dumps(str(workspace.folder))[1:-1]
+    listed = client.tools().items()
+    tools = {name.removeprefix(prefix): tool for name, tool in listed if name.startswith(prefix)}
+    exchanges = {}
+    for index, step in enumerate(script.steps):
+        params = decode(encode(step.params).replace("<workspace>", folder))
+        if step.tool is None:
+            exchange = client.request(step.method, params)
+        elif step.tool in tools:
+            exchange = call(client, tools[step.tool], params["arguments"])
+        else:
+            continue
+        assert exchange.failed == step.fails, f"{step} gave {exchange.reply}"
+        entry = encode(summarize(exchange, script)).replace(folder, "<workspace>")
+        for pattern in script.varying:
+            entry = re.sub(pattern, "<varies>", entry)
+        exchanges[f"{index}: {step}"] = decode(entry)
+    if script.calls_every_tool:
+        assert set(tools) <= {step.tool for step in script.steps}
+    return Transcript(client.introduction, tools, exchanges)
+
+
+def call(client: Client, tool: Object, arguments: Object) -> Exchange:
+    params = {"name": tool["name"], "arguments": arguments, "_meta": {"progressToken": "progress"}}
+    takes_tasks = client.era == LEGACY and "tasks" in client.introduction["capabilities"]
+    if takes_tasks and tool.get("execution", {}).get("taskSupport") == "required":
+        task = client.request("tools/call", params | {"task": {}}).result["task"]
+        return client.request("tasks/result", {"taskId": task["taskId"]})
+    return client.request("tools/call", params)
+
+
+def summarize(exchange: Exchange, script: Script) -> Object:
+    def sent(method: str) -> list[Object]:
+        return [note["params"] for note in exchange.notifications if note["method"] == method]
+
+    return exchange.reply | {
+        # A legacy server asks for roots when it likes. Its results show that it got them.
+        "questions": [
+            {"method": question["method"], "params": question["params"]}
+            for question in exchange.questions
+            if question["method"] != "roots/list"
+        ],
+        "progress": sent("notifications/progress"),
+        "log": [] if script.ignores_log else sent("notifications/message"),
+    }
+
+
+def without(members: Object, *names: str) -> Object:
+    return {name: value for name, value in members.items() if name not in names}
+
+
+def without_era(exchange: Object) -> Object:
+    """Drops what the protocol adds to a result in the modern era."""
+    if "result" not in exchange:
+        return exchange
+    result = without(exchange["result"], "resultType", "ttlMs", "cacheScope")
+    meta = without(result.pop("_meta", {}), f"{PROTOCOL}serverInfo")
+    return exchange | {"result": result | {"_meta": meta}}
+
+
+def assert_same(direct: dict[str, Object], through: dict[str, Object]) -> None:
+    """Compares text, so that the spelling of numbers and the order of members count."""
+    assert list(through) == list(direct)
+    report = []
+    for key in direct:
+        before, after = (encode(side[key], indent=1).splitlines() for side in [direct, through])
+        difference = difflib.unified_diff(before, after, f"direct {key}", "gateway", lineterm="")
+        report += [line[:200] for line in difference][:40]
+    if report:
+        pytest.fail("\n".join(report), pytrace=False)
