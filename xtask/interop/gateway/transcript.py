@@ -21,7 +21,7 @@ class Transcript:
 
 
 def record(client: Client, workspace: Workspace, script: Script, prefix: str = "") -> Transcript:
-    """Leaves out calls of tools that are not listed, as some depend on the client's capabilities."""
+    """Skips tools that are not listed, as some depend on the client's capabilities."""
     folder = json.dumps(str(workspace.folder))[1:-1]
     listed = client.tools().items()
     tools = {name.removeprefix(prefix): tool for name, tool in listed if name.startswith(prefix)}

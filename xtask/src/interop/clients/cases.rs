@@ -163,7 +163,9 @@ impl Case {
                     "the output schema is {}",
                     tool["outputSchema"]
                 );
-                check_data(result, text, structured)?;
+                // A member added to a recursive root would belong to every level.
+                let mirrors = !tool["outputSchema"].to_string().contains(r##""$ref":"#""##);
+                check_data(result, text, structured, mirrors)?;
             }
             Expected::Refusal(reason) => ensure!(
                 result["isError"] == true && result["content"].to_string().contains(reason),
@@ -196,7 +198,12 @@ impl Case {
     }
 }
 
-fn check_data(result: &Value, text: &Value, structured: Option<&Value>) -> anyhow::Result<()> {
+fn check_data(
+    result: &Value,
+    text: &Value,
+    structured: Option<&Value>,
+    mirrors: bool,
+) -> anyhow::Result<()> {
     let conversation = json!({ "conversation_id": CONVERSATION });
     let blocks = result["content"].as_array().context("expected a result")?;
     let texts: Vec<Value> = blocks
@@ -209,7 +216,7 @@ fn check_data(result: &Value, text: &Value, structured: Option<&Value>) -> anyho
     );
 
     let mut structured = structured.cloned().unwrap_or_default();
-    if structured.is_object() {
+    if mirrors && structured.is_object() {
         structured["_mcp_instructions"] = conversation;
     }
     ensure!(
