@@ -1,4 +1,6 @@
-use std::{collections::BTreeSet, fmt};
+use std::{collections::BTreeSet, fmt, hash::BuildHasher};
+
+use foldhash::quality::FixedState;
 
 use crate::Selection;
 
@@ -66,7 +68,7 @@ impl Report {
 
     /// The names that were there, at the points where the unmatched ones went astray; sorted.
     ///
-    /// It is empty when everything matched.
+    /// It is taken from the first 100 objects at each such point, and is empty when everything matched.
     pub fn available(&self) -> &[String] {
         &self.available
     }
@@ -114,30 +116,27 @@ fn write_list(f: &mut fmt::Formatter<'_>, names: &[String], has_more: bool) -> f
 pub(crate) struct Present {
     names: BTreeSet<String>,
     is_truncated: bool,
-    scratch: String,
+    /// Hashes of names already added. Rows repeat their keys, and this is quicker than the set.
+    recent: Vec<u64>,
 }
 
 impl Present {
     /// Notes `key`, seen in the object that the path `parent` leads to.
     pub(crate) fn add(&mut self, parent: Option<&str>, key: &str) {
+        let hash = FixedState::default().hash_one((parent, key));
+        self.recent.resize(256, 0);
+        if std::mem::replace(&mut self.recent[usize::from(hash as u8)], hash) == hash {
+            return;
+        }
         if parent.map_or(0, |parent| parent.len() + 1) + key.len() > Report::MAX_NAME_BYTES {
             self.is_truncated = true;
             return;
         }
-        let name = &mut self.scratch;
-        name.clear();
-        if let Some(parent) = parent {
-            name.extend([parent, "."]);
-        }
-        name.push_str(key);
-        if self.names.len() == Report::MAX_AVAILABLE && self.names.last() < Some(name) {
+        let name = parent.map_or_else(|| key.to_owned(), |parent| [parent, key].join("."));
+        self.names.insert(name);
+        if self.names.len() > Report::MAX_AVAILABLE {
+            self.names.pop_last();
             self.is_truncated = true;
-        } else if !self.names.contains(name) {
-            self.names.insert(name.clone());
-            if self.names.len() > Report::MAX_AVAILABLE {
-                self.names.pop_last();
-                self.is_truncated = true;
-            }
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::{Framing, Pruned, check, index::Index, node::JsonNode, output::Output, writer::Writer};
+use super::{
+    Framing, Pruned, check, index::Index, is_space, node::JsonNode, output::Output, writer::Writer,
+};
 use crate::{
     Report, Selection, Shape,
     report::Present,
     rules::{Kind, Node, Plan, Reach, Resolution},
 };
-
-const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
 
 /// `None` if the input is invalid.
 pub(super) fn prune(
@@ -19,7 +19,8 @@ pub(super) fn prune(
     json: &[u8],
     framing: Framing,
 ) -> Option<Pruned> {
-    let json = simdutf8::basic::from_utf8(json).ok()?.trim_matches(SPACES);
+    let start = json.iter().position(|&byte| !is_space(byte))?;
+    let json = &json[start..=json.iter().rposition(|&byte| !is_space(byte))?];
     dispatch!(level, simd => prune_text(simd, selection, shape, json, framing))
 }
 
@@ -28,10 +29,10 @@ fn prune_text<S: Simd>(
     simd: S,
     selection: &Selection,
     shape: Shape,
-    json: &str,
+    json: &[u8],
     framing: Framing,
 ) -> Option<Pruned> {
-    let (index, loose_values) = check::index(simd, json)?;
+    let (index, loose_values) = check::index(simd, json, selection.paths())?;
     let documents = count_documents(&index)?;
     if documents != loose_values || documents > 1 && framing == Framing::Single {
         return None;
@@ -63,7 +64,7 @@ fn root<'i, 'a, S: Simd>(index: &'i Index<'a, S>, start: usize) -> JsonNode<'i, 
 /// `None` unless the top level is values with line breaks between them.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn count_documents<S: Simd>(index: &Index<'_, S>) -> Option<u64> {
-    let json = index.text.json.as_bytes();
+    let json = index.text.json;
     let (mut start, mut count) = (0, 1);
     while !matches!(json.get(start)?, b',' | b':') {
         let end = root(index, start).end();

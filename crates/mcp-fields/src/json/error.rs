@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Framing, MAX_DEPTH};
+use super::{Framing, MAX_DEPTH, continues_character, is_space};
 
 /// What is wrong with a JSON document, and where.
 ///
@@ -82,14 +82,13 @@ impl JsonError {
             .rsplit(|&byte| byte == b'\n')
             .next()
             .unwrap_or_default();
-        let is_continuation = |byte: u8| byte & 0xC0 == 0x80;
         Self {
             kind: fault.kind,
             reason: fault.reason,
             line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
             column: 1 + last_line
                 .iter()
-                .filter(|&&byte| !is_continuation(byte))
+                .filter(|&&byte| !continues_character(byte))
                 .count(),
             offset: start + fault.offset,
         }
@@ -159,7 +158,7 @@ fn syntax_fault(json: &[u8], framing: Framing) -> Option<Fault> {
             }
         }
         let rest = &json[documents.byte_offset()..];
-        let gap = rest.iter().position(|byte| !b" \t\r\n".contains(byte))?;
+        let gap = rest.iter().position(|&byte| !is_space(byte))?;
         if framing == Framing::Single || !rest[..gap].contains(&b'\n') {
             let offset = documents.byte_offset() + gap;
             return Some(Fault::new(

@@ -20,7 +20,7 @@ pub(super) fn low(depth: usize, bit: usize) -> Low {
 /// Twelve bytes for each [`BLOCK`] of text, whatever the text holds.
 pub(super) struct Index<'a, S: Simd> {
     pub(super) text: Text<'a, S>,
-    /// A bit for each bracket and for the opening quote of each key.
+    /// A bit for each bracket and for the opening quote of each key that may be selected.
     pub(super) marks: Vec<u64>,
     pub(super) lows: Vec<Low>,
     /// Whether there is white space between tokens.
@@ -30,7 +30,7 @@ pub(super) struct Index<'a, S: Simd> {
 
 impl<'a, S: Simd> Index<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn with_room(simd: S, json: &'a str, blocks: usize) -> Self {
+    pub(super) fn with_room(simd: S, json: &'a [u8], blocks: usize) -> Self {
         Self {
             text: Text::new(simd, json),
             marks: Vec::with_capacity(blocks),
@@ -64,28 +64,41 @@ impl<'a, S: Simd> Index<'a, S> {
     /// The position after the bracket that closes the one at `open`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn container_end(&self, open: usize, depth: usize) -> usize {
-        let (block, bit) = (open / BLOCK, open % BLOCK);
-        let (opens, closes) = self.brackets(block);
-        let (opens, mut closes) = (opens & u64::MAX << bit, closes & u64::MAX << bit);
-        // It ends at the first close that has no more opens before it than closes up to it.
-        let mut closed = 0;
-        while closes != 0 {
-            closed += 1;
-            if (opens & (closes ^ (closes - 1))).count_ones() == closed {
-                return block * BLOCK + closes.trailing_zeros() as usize + 1;
+        let (block, bit) = self.close(open / BLOCK, open % BLOCK, depth);
+        block * BLOCK + bit + 1
+    }
+
+    /// The block and bit of the bracket that closes the one at `bit` of `block`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn close(&self, block: usize, bit: usize, depth: usize) -> (usize, usize) {
+        let limit = low(depth + 1, 0);
+        if self.lows[block] < limit {
+            let (opens, closes) = self.brackets(block);
+            let (opens, mut closes) = (opens & u64::MAX << bit, closes & u64::MAX << bit);
+            // It is the first close that has no more opens before it than closes up to it.
+            let mut closed = 0;
+            while closes != 0 {
+                closed += 1;
+                if (opens & (closes ^ (closes - 1))).count_ones() == closed {
+                    return (block, closes.trailing_zeros() as usize);
+                }
+                closes &= closes - 1;
             }
-            closes &= closes - 1;
         }
 
-        let block = self.next_block_down_to(block + 1, depth);
-        let (lowest, mut bit) = (
+        let block = self.next_block_below(block + 1, limit);
+        let (lowest, bit) = (
             self.lows[block] as usize / BLOCK,
             self.lows[block] as usize % BLOCK,
         );
-        if lowest < depth {
-            bit = self.first_down_by(block, bit, depth - lowest);
-        }
-        block * BLOCK + bit + 1
+        (
+            block,
+            if lowest < depth {
+                self.first_down_by(block, bit, depth - lowest)
+            } else {
+                bit
+            },
+        )
     }
 
     /// The first close in `block` that leaves the depth `above` what the one at `lowest` does.
@@ -105,8 +118,14 @@ impl<'a, S: Simd> Index<'a, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn next_block_down_to(&self, mut block: usize, depth: usize) -> usize {
-        let limit = low(depth + 1, 0);
+    fn next_block_below(&self, mut block: usize, limit: Low) -> usize {
+        // The processor can guess its way through a few steps, but has to wait for a vector's answer.
+        for _ in 0..4 {
+            if self.lows[block] < limit {
+                return block;
+            }
+            block += 1;
+        }
         while let Some(lows) = self.lows.get(block..block + 16) {
             let hits = u32x16::from_slice(self.text.simd, lows)
                 .simd_lt(limit)

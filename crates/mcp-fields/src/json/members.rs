@@ -2,18 +2,16 @@
 
 use std::borrow::Cow;
 
-use fearless_simd::{prelude::*, u8x16, u8x64};
+use fearless_simd::prelude::*;
 
 use super::{BLOCK, index::Index};
-use crate::rules::KeyFilter;
 
 pub(super) struct Members<'i, 'a, S: Simd> {
     index: &'i Index<'a, S>,
     /// How many containers lie around the members' values.
     depth: usize,
-    filter: [u8x64<S>; 2],
     block: usize,
-    /// The brackets and likely keys of `block`, from where the walk has come to.
+    /// The marks of `block`, from where the walk has come to.
     stops: u64,
 }
 
@@ -27,73 +25,44 @@ pub(super) enum Stop {
 impl<'i, 'a, S: Simd> Members<'i, 'a, S> {
     /// For the object at `open`, which has `depth` containers around it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn new(
-        index: &'i Index<'a, S>,
-        open: usize,
-        depth: usize,
-        filter: &KeyFilter,
-    ) -> Self {
-        // An escape can spell any key.
-        let [first, second] = if index.has_escaped_keys {
-            &KeyFilter::ANY
-        } else {
-            filter
-        }
-        .tables();
-        let simd = index.text.simd;
-        let filter = [
-            u8x64::block_splat(u8x16::load_array_ref(simd, first)),
-            u8x64::block_splat(u8x16::load_array_ref(simd, second)),
-        ];
-        let mut members = Self {
+    pub(super) fn new(index: &'i Index<'a, S>, open: usize, depth: usize) -> Self {
+        let block = open / BLOCK;
+        Self {
             index,
             depth: depth + 1,
-            filter,
-            block: 0,
-            stops: 0,
-        };
-        members.load(open / BLOCK);
-        members.stops &= !1 << (open % BLOCK);
-        members
+            block,
+            stops: index.marks[block] & !1 << (open % BLOCK),
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next(&mut self) -> Stop {
         loop {
             while self.stops == 0 {
-                self.load(self.block + 1);
+                self.block += 1;
+                self.stops = self.index.marks[self.block];
             }
-            let at = self.block * BLOCK + self.stops.trailing_zeros() as usize;
+            let bit = self.stops.trailing_zeros() as usize;
+            let at = self.block * BLOCK + bit;
             self.stops &= self.stops - 1;
             match self.index.text.byte(at) {
                 b'"' => return Stop::Key(at),
                 b'}' => return Stop::End(at + 1),
-                _ => self.skip_to(self.index.container_end(at, self.depth)),
+                _ => self.go_past(self.index.close(self.block, bit, self.depth)),
             }
         }
     }
 
-    /// Goes on from `at`, the end of a member's value. This only saves finding that end again.
+    /// Goes on from `end`, the end of a member's value. This only saves finding that end again.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn skip_to(&mut self, at: usize) {
-        if at / BLOCK != self.block {
-            self.load(at / BLOCK);
-        }
-        self.stops &= u64::MAX << (at % BLOCK);
+    pub(super) fn skip_to(&mut self, end: usize) {
+        self.go_past(((end - 1) / BLOCK, (end - 1) % BLOCK));
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn load(&mut self, block: usize) {
-        let text = &self.index.text;
-        let bytes: &[u8; BLOCK + 2] = text.padded(block * BLOCK);
-        let first = self.filter[0]
-            .swizzle_dyn_within_blocks(u8x64::from_slice(text.simd, &bytes[1..=BLOCK]) & 0x0F);
-        let second = self.filter[1]
-            .swizzle_dyn_within_blocks(u8x64::from_slice(text.simd, &bytes[2..]) & 0x0F);
-        let quotes = u8x64::from_slice(text.simd, &bytes[..BLOCK]).simd_eq(b'"');
-        let unwanted_keys = quotes & (first & second).simd_eq(0);
+    fn go_past(&mut self, (block, bit): (usize, usize)) {
         self.block = block;
-        self.stops = self.index.marks[block] & !unwanted_keys.to_bitmask();
+        self.stops = self.index.marks[block] & !1 << bit;
     }
 }
 
@@ -102,9 +71,11 @@ impl<'i, 'a, S: Simd> Members<'i, 'a, S> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn key<'a, S: Simd>(index: &Index<'a, S>, start: usize, end: usize) -> Cow<'a, str> {
     let written = &index.text.json[start + 1..end - 1];
-    if index.has_escaped_keys && written.contains('\\') {
-        return serde_json::from_str(&index.text.json[start..end])
-            .map_or(Cow::Borrowed(written), Cow::Owned);
+    if index.has_escaped_keys
+        && written.contains(&b'\\')
+        && let Ok(key) = serde_json::from_slice(&index.text.json[start..end])
+    {
+        return Cow::Owned(key);
     }
-    Cow::Borrowed(written)
+    Cow::Borrowed(str::from_utf8(written).expect("the document is UTF-8"))
 }

@@ -6,7 +6,7 @@
 //!
 //! Code that uses vectors is written once, over [`fearless_simd::Simd`], and compiled for each
 //! instruction set. It gets that set's instructions by being inlined into a `vectorize` call, which
-//! is why so much of it is `#[inline(always)]`.
+//! is why so much of it is always inlined. Debug builds are exempt: their stack frames would be huge.
 
 mod check;
 mod documents;
@@ -28,6 +28,15 @@ const MAX_DEPTH: usize = 1024;
 
 /// How many bytes of text one `u64` has a bit for.
 const BLOCK: usize = 64;
+
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
+}
+
+/// Whether `byte` is in a UTF-8 character, but not first.
+fn continues_character(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
 
 /// How many documents an input holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

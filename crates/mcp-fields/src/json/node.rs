@@ -1,6 +1,6 @@
 //! Shows a checked document to the rules.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use fearless_simd::prelude::*;
 
@@ -8,7 +8,7 @@ use super::{
     index::Index,
     members::{Members, Stop, key},
 };
-use crate::rules::{KeyFilter, Kind, Node, Visit};
+use crate::rules::{Kind, Node, Visit};
 
 /// The value at `start`, which has `depth` containers around it.
 #[derive(Clone, Copy)]
@@ -33,10 +33,30 @@ impl<S: Simd> JsonNode<'_, '_, S> {
         self.index.value_end(self.start, self.depth)
     }
 
+    /// Visits every member of an object, with the range of its key.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn visit_members(&self, filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
+    pub(super) fn each_member(
+        &self,
+        visit: &mut dyn FnMut(Range<usize>, Self) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let text = &self.index.text;
-        let mut members = Members::new(self.index, self.start, self.depth, filter);
+        let mut start = text.token_start(self.start + 1);
+        while text.byte(start) == b'"' {
+            let end = text.string_end(start);
+            let value = self.child(text.value_start(end));
+            visit(start..end, value)?;
+            start = text.token_start(value.end());
+            if text.byte(start) == b',' {
+                start = text.token_start(start + 1);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit_marked_members(&self, visit: Visit<'_>) -> ControlFlow<()> {
+        let text = &self.index.text;
+        let mut members = Members::new(self.index, self.start, self.depth);
         while let Stop::Key(start) = members.next() {
             let end = text.string_end(start);
             visit(
@@ -87,21 +107,25 @@ impl<S: Simd> Node for JsonNode<'_, '_, S> {
     }
 
     fn children(&self, visit: Visit<'_>) -> ControlFlow<()> {
-        self.likely_children(&KeyFilter::ANY, visit)
+        self.index.text.simd.vectorize(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            || match self.kind() {
+                Kind::Object => self.each_member(&mut |at, value| {
+                    visit(&key(self.index, at.start, at.end), &value)
+                }),
+                Kind::Array => self.visit_elements(visit),
+                Kind::Null | Kind::Scalar => ControlFlow::Continue(()),
+            },
+        )
     }
 
-    fn likely_children(&self, filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
-        let simd = self.index.text.simd;
+    fn likely_children(&self, visit: Visit<'_>) -> ControlFlow<()> {
         match self.kind() {
-            Kind::Object => simd.vectorize(
+            Kind::Object => self.index.text.simd.vectorize(
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                || self.visit_members(filter, visit),
+                || self.visit_marked_members(visit),
             ),
-            Kind::Array => simd.vectorize(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                || self.visit_elements(visit),
-            ),
-            Kind::Null | Kind::Scalar => ControlFlow::Continue(()),
+            _ => self.children(visit),
         }
     }
 }

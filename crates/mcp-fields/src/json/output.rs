@@ -5,7 +5,7 @@ use fearless_simd::{mask8x64, prelude::*};
 use super::{
     BLOCK,
     index::Index,
-    text::{Quotes, Text},
+    text::{Quotes, Text, without_top_bit},
 };
 
 /// The most room that is zeroed ahead of what is written.
@@ -69,12 +69,13 @@ impl Output {
     ) {
         let count = end - start;
         if count < BLOCK {
+            let len = self.len;
             let room = self.room();
             *room = *text.padded::<BLOCK>(start);
             room[count] = next;
-            self.len += count + 1;
+            self.len = len + count + 1;
         } else {
-            self.extend(&text.json.as_bytes()[start..end]);
+            self.extend(&text.json[start..end]);
             self.push(next);
         }
     }
@@ -128,18 +129,20 @@ impl Output {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push_first<const N: usize>(&mut self, bytes: &[u8; N], count: usize) {
+        let len = self.len;
         *self.room() = *bytes;
-        self.len += count;
+        self.len = len + count;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn room<const N: usize>(&mut self) -> &mut [u8; N] {
-        if self.len + N > self.buffer.len() {
+        let start = without_top_bit(self.len);
+        if start + N > self.buffer.len() {
             self.add_room();
         }
-        self.buffer[self.len..]
-            .first_chunk_mut()
-            .expect("there is room for a block")
+        (&mut self.buffer[start..start + N])
+            .try_into()
+            .expect("the range is N long")
     }
 
     #[cold]

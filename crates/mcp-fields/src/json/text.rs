@@ -9,7 +9,7 @@ pub(super) const GLANCE: usize = 32;
 
 pub(super) struct Text<'a, S: Simd> {
     pub(super) simd: S,
-    pub(super) json: &'a str,
+    pub(super) json: &'a [u8],
     /// The end of the text, from `tail_start` on, and then spaces, so that a read may overshoot.
     tail: [u8; 3 * BLOCK],
     tail_start: usize,
@@ -17,10 +17,10 @@ pub(super) struct Text<'a, S: Simd> {
 
 impl<'a, S: Simd> Text<'a, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn new(simd: S, json: &'a str) -> Self {
-        let tail_start = json.len().saturating_sub(BLOCK + 2);
+    pub(super) fn new(simd: S, json: &'a [u8]) -> Self {
+        let tail_start = json.len().saturating_sub(BLOCK + 1);
         let mut tail = [b' '; 3 * BLOCK];
-        tail[..json.len() - tail_start].copy_from_slice(&json.as_bytes()[tail_start..]);
+        tail[..json.len() - tail_start].copy_from_slice(&json[tail_start..]);
         Self {
             simd,
             json,
@@ -31,22 +31,21 @@ impl<'a, S: Simd> Text<'a, S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn byte(&self, at: usize) -> u8 {
-        self.json.as_bytes()[at]
+        self.json[at]
     }
 
-    /// Up to a block and two bytes from `at`, which may be just past the end.
+    /// Up to a block and a byte from `at`, which may be just past the end.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn padded<const N: usize>(&self, at: usize) -> &[u8; N] {
-        // No position has the top bit set. Saying so spares a check for overflow.
-        let at = at & usize::MAX >> 1;
-        match self.json.as_bytes().get(at..at + N) {
+        let at = without_top_bit(at);
+        match self.json.get(at..at + N) {
             Some(bytes) => bytes.try_into().expect("the range is N long"),
             None => self.in_tail(at),
         }
     }
 
     #[cold]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn in_tail<const N: usize>(&self, at: usize) -> &[u8; N] {
         self.tail[at - self.tail_start..]
             .first_chunk()
@@ -133,6 +132,12 @@ impl<'a, S: Simd> Text<'a, S> {
         };
         self.token_start(colon + 1)
     }
+}
+
+/// No position has its top bit set. Saying so spares a check for overflow after each addition.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn without_top_bit(position: usize) -> usize {
+    position & (usize::MAX >> 1)
 }
 
 /// Finds the quotes that are not escaped, in one window after another.

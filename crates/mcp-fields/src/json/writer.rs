@@ -1,5 +1,7 @@
 //! Writes what a plan keeps of a checked document.
 
+use std::ops::{ControlFlow, Range};
+
 use fearless_simd::prelude::*;
 
 use super::{
@@ -7,7 +9,7 @@ use super::{
     node::JsonNode,
     output::Output,
 };
-use crate::rules::{Cursor, KeyFilter, Kind, Node, Paths, Places, Plan, Verdict};
+use crate::rules::{Cursor, Glance, Kind, Node, Paths, Places, Plan, Verdict};
 
 pub(super) struct Writer<'w> {
     plan: &'w Plan<'w>,
@@ -50,21 +52,19 @@ impl<'w> Writer<'w> {
     /// Writes a wrapper, or a root that holds rows.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn outer_object<S: Simd>(&mut self, cursor: &Cursor, object: JsonNode<'_, '_, S>) {
-        let text = &object.index.text;
-        let mut members = Members::new(object.index, object.start, object.depth, &KeyFilter::ANY);
         self.output.push(b'{');
-        while let Stop::Key(start) = members.next() {
-            let end = text.string_end(start);
-            let value = object.child(text.value_start(end));
+        let _ = object.each_member(&mut |at, value| {
             let verdict = self
                 .plan
-                .member(cursor, &key(object.index, start, end), &value);
+                .member(cursor, &key(object.index, at.start, at.end), &value);
             if !matches!(verdict, Verdict::Drop) {
-                self.output.copy_then(text, start, end, b':');
+                self.output
+                    .copy_then(&object.index.text, at.start, at.end, b':');
                 self.value(&verdict, value);
                 self.output.push(b',');
             }
-        }
+            ControlFlow::Continue(())
+        });
         self.output.close_object();
     }
 
@@ -77,7 +77,6 @@ impl<'w> Writer<'w> {
         index.text.simd.vectorize(
             #[cfg_attr(not(debug_assertions), inline(always))]
             || {
-                let filter = self.paths.filter(at);
                 let (mut copied, mut mark, mut depth) = (node.start, node.start, node.depth);
                 loop {
                     let mut end = mark + 1;
@@ -92,7 +91,6 @@ impl<'w> Writer<'w> {
                             }
                             end = self.members(
                                 at,
-                                &filter,
                                 JsonNode {
                                     index,
                                     start: mark,
@@ -116,62 +114,114 @@ impl<'w> Writer<'w> {
 
     /// Writes an object from after its opening bracket, and returns its end.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn members<S: Simd>(
-        &mut self,
-        at: &Places,
-        filter: &KeyFilter,
-        object: JsonNode<'_, '_, S>,
-    ) -> usize {
+    fn members<S: Simd>(&mut self, at: &Places, object: JsonNode<'_, '_, S>) -> usize {
         let (index, text, paths) = (object.index, &object.index.text, self.paths);
-        let mut members = Members::new(index, object.start, object.depth, filter);
+        let plain_step = paths.plain_step(at).filter(|_| !index.has_escaped_keys);
+        let mut members = Members::new(index, object.start, object.depth);
         loop {
-            let key_start = match members.next() {
+            let start = match members.next() {
                 Stop::Key(start) => start,
                 Stop::End(end) => {
                     self.output.close_object();
                     return end;
                 }
             };
-            let key_end = text.string_end(key_start);
-            let value = object.child(text.value_start(key_end));
-            let is_object = || value.kind() == Kind::Object;
-            let next = if index.has_escaped_keys {
-                paths.next(at, &key(index, key_start, key_end), is_object)
-            } else {
-                paths.next_for_bytes(
-                    at,
-                    &text.json.as_bytes()[key_start + 1..key_end - 1],
-                    is_object,
-                )
+            let glance = match plain_step {
+                Some(step) => paths.glance(step, &text.json[start + 1..]),
+                None => Glance::Unsure,
             };
-            if next.is_empty() {
-                continue;
-            }
-            let mut is_whole = false;
-            for id in next.reached() {
-                self.found[id as usize] = true;
-                is_whole |= paths.is_end(id);
-            }
-
-            let member_start = self.output.len();
-            self.output.copy_then(text, key_start, key_end, b':');
-            if !matches!(text.byte(value.start), b'[' | b'{') {
-                self.output
-                    .copy_then(text, value.start, text.scalar_end(value.start), b',');
-                continue;
-            }
-            let value_start = self.output.len();
-            members.skip_to(if is_whole {
-                self.whole(value)
-            } else {
-                self.along_paths(&next, value)
-            });
-            if !is_whole && next.in_links() && self.output.len() - value_start == "{}".len() {
-                self.output.truncate(member_start);
-            } else {
-                self.output.push(b',');
+            let end = match glance {
+                Glance::Nowhere => None,
+                Glance::Step {
+                    id,
+                    key_len,
+                    is_end,
+                } => {
+                    self.found[id as usize] = true;
+                    let key = start..start + key_len + 2;
+                    let value = object.child(text.value_start(key.end));
+                    self.member(key, value, (!is_end).then_some(&Places::at(id)))
+                }
+                Glance::Unsure => self.any_member(at, start, object),
+            };
+            if let Some(end) = end {
+                members.skip_to(end);
             }
         }
+    }
+
+    /// Like [`Self::member`], for one that may not be selected and whose key opens at `start`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn any_member<S: Simd>(
+        &mut self,
+        at: &Places,
+        start: usize,
+        object: JsonNode<'_, '_, S>,
+    ) -> Option<usize> {
+        let (index, text) = (object.index, &object.index.text);
+        let end = text.string_end(start);
+        let is_object = || text.byte(text.value_start(end)) == b'{';
+        let written = &text.json[start + 1..end - 1];
+        let next = if index.has_escaped_keys && written.contains(&b'\\') {
+            self.next_for_escaped(at, &key(index, start, end), is_object())
+        } else {
+            self.paths.next_for_bytes(at, written, is_object)
+        };
+        if next.is_empty() {
+            return None;
+        }
+        let mut is_whole = false;
+        for id in next.reached() {
+            self.found[id as usize] = true;
+            is_whole |= self.paths.is_end(id);
+        }
+
+        let member_start = self.output.len();
+        let value_end = self.member(
+            start..end,
+            object.child(text.value_start(end)),
+            (!is_whole).then_some(&next),
+        );
+        if !is_whole
+            && next.in_links()
+            && self.output.len() - member_start == end - start + ":{},".len()
+        {
+            self.output.truncate(member_start);
+        }
+        value_end
+    }
+
+    #[cold]
+    fn next_for_escaped(&self, at: &Places, key: &str, is_object: bool) -> Places {
+        self.paths.next(at, key, || is_object)
+    }
+
+    /// Writes a member, pruned from `next` or else whole. Returns its end if it is a container.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn member<S: Simd>(
+        &mut self,
+        key: Range<usize>,
+        value: JsonNode<'_, '_, S>,
+        next: Option<&Places>,
+    ) -> Option<usize> {
+        let text = &value.index.text;
+        if !matches!(text.byte(value.start), b'[' | b'{') {
+            let mut start = key.start;
+            if value.start > key.end + ":".len() {
+                self.output.copy_then(text, key.start, key.end, b':');
+                start = value.start;
+            }
+            self.output
+                .copy_then(text, start, text.scalar_end(value.start), b',');
+            return None;
+        }
+        self.output.copy_then(text, key.start, key.end, b':');
+        let end = match next {
+            Some(next) => self.along_paths(next, value),
+            None => self.whole(value),
+        };
+        self.output.push(b',');
+        Some(end)
     }
 
     /// Writes all of a value, and returns its end.

@@ -3,7 +3,7 @@
 pub(super) struct Ends {
     first: u64,
     last: u64,
-    len: usize,
+    pub(super) len: usize,
 }
 
 impl Ends {

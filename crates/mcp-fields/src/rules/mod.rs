@@ -6,7 +6,7 @@
 //! - Its [`Plan`] then gives a [`Verdict`] on each member, which each representation carries out.
 
 mod ends;
-mod filter;
+mod listing;
 mod node;
 mod paths;
 mod places;
@@ -14,9 +14,8 @@ mod plan;
 mod resolve;
 mod survey;
 
-pub(crate) use filter::KeyFilter;
 pub(crate) use node::{Kind, Node, Visit};
-pub(crate) use paths::{Id, Paths};
+pub(crate) use paths::{Glance, Id, Paths};
 pub(crate) use places::Places;
 pub(crate) use plan::{Cursor, Plan, Verdict};
 pub(crate) use resolve::Resolution;

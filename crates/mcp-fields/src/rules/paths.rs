@@ -3,7 +3,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::{KeyFilter, LINKS, Places, ends::Ends, places::Place};
+use super::{LINKS, Places, ends::Ends, places::Place};
 
 /// Names a step in [`Paths`].
 pub(crate) type Id = u32;
@@ -36,10 +36,21 @@ struct Step {
     children: u32,
     wildcard: Id,
     has_grandchildren: bool,
+    /// A child's name has a quote in it.
+    has_quotes: bool,
     is_end: bool,
     ends: Ends,
-    /// Passes every key that may lead on from here.
-    filter: KeyFilter,
+}
+
+/// Where a key leads, as far as [`Paths::glance`] can tell.
+pub(crate) enum Glance {
+    Step {
+        id: Id,
+        key_len: usize,
+        is_end: bool,
+    },
+    Nowhere,
+    Unsure,
 }
 
 impl Paths {
@@ -102,11 +113,10 @@ impl Paths {
         let (id, parent) = (self.steps.len() as Id, step.parent);
         let above = &mut self.steps[parent as usize];
         step.next_sibling = std::mem::replace(&mut above.first_child, id);
-        above.filter.admit(name, above.children);
         above.children += 1;
+        above.has_quotes |= name.contains(&b'"');
         if name == b"*" {
             above.wildcard = id;
-            above.filter = KeyFilter::ANY;
         }
         let (children, grandparent) = (above.children, above.parent);
         self.steps[grandparent as usize].has_grandchildren |= grandparent != parent;
@@ -168,14 +178,46 @@ impl Paths {
         places.reached().any(|id| self.is_end(id))
     }
 
-    /// Passes at least the keys for which [`Self::next`] leads anywhere.
+    /// The name of every step, in no order.
     #[inline(always)]
-    pub(crate) fn filter(&self, at: &Places) -> KeyFilter {
-        let mut filter = KeyFilter::LINKS;
-        for place in at.as_slice() {
-            filter = filter | &self.step(place.id).filter;
+    pub(crate) fn step_names(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len() as Id)
+            .filter(|&id| self.parent(id).is_some())
+            .map(|id| self.name_bytes(id))
+    }
+
+    /// The step that `at` is, if [`Self::glance`] can be used from there.
+    #[inline(always)]
+    pub(crate) fn plain_step(&self, at: &Places) -> Option<Id> {
+        let &Places::One(place) = at else { return None };
+        let step = self.step(place.id);
+        (step.children <= FEW && step.wildcard == NONE && !step.has_quotes).then_some(place.id)
+    }
+
+    /// A short cut for [`Self::next`] from a [`Self::plain_step`], that does not need the key's
+    /// length. `text` starts with the key, which has no escapes, and its closing quote.
+    #[inline(always)]
+    pub(crate) fn glance(&self, parent: Id, text: &[u8]) -> Glance {
+        if text.starts_with(LINKS.as_bytes()) {
+            return Glance::Unsure;
         }
-        filter
+        let mut id = self.step(parent).first_child;
+        while id != NONE {
+            let step = self.step(id);
+            let len = step.ends.len;
+            match text.get(len) {
+                Some(b'"') if self.is_named(id, &text[..len], Ends::of(&text[..len])) => {
+                    return Glance::Step {
+                        id,
+                        key_len: len,
+                        is_end: step.is_end,
+                    };
+                }
+                Some(b'.') => return Glance::Unsure,
+                _ => id = step.next_sibling,
+            }
+        }
+        Glance::Nowhere
     }
 
     /// Where the member `key` of an object at `from` leads. Arrays are walked without moving.

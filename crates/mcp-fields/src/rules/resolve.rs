@@ -4,8 +4,9 @@ use std::{borrow::Cow, ops::ControlFlow};
 
 use super::{
     Cursor, Id, Kind, LINKS, Node, Paths, Places, Plan, Reach, Verdict,
+    listing::list_keys,
     plan::Envelope,
-    survey::{Site, Survey, list_keys},
+    survey::{Site, Survey},
 };
 use crate::{Report, Selection, Shape, report::Present};
 

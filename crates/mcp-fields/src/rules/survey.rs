@@ -3,7 +3,6 @@
 use std::ops::ControlFlow;
 
 use super::{Id, Kind, Node, Paths, Places};
-use crate::report::Present;
 
 /// How a path fared where it got furthest, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +25,7 @@ pub(super) enum Site {
 }
 
 impl Site {
-    fn each(self, root: &dyn Node, visit: &mut dyn FnMut(&dyn Node) -> ControlFlow<()>) {
+    pub(super) fn each(self, root: &dyn Node, visit: &mut dyn FnMut(&dyn Node) -> ControlFlow<()>) {
         let _ = match self {
             Self::Root => visit(root),
             Self::Rows => root.children(&mut |_, member| match member.kind() {
@@ -119,7 +118,7 @@ impl Survey {
         let kind = node.kind();
         let mut is_empty = true;
         if matches!(kind, Kind::Array | Kind::Object) {
-            let _ = node.likely_children(&paths.filter(at), &mut |key, child| {
+            let _ = node.likely_children(&mut |key, child| {
                 is_empty = false;
                 match kind {
                     Kind::Array => self.visit(paths, at, child),
@@ -162,69 +161,6 @@ impl Survey {
         match at.as_slice().iter().any(|place| self.is_pending(place.id)) {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
-        }
-    }
-}
-
-/// Adds to `present` the keys of every object that one of `steps` leads to.
-pub(super) fn list_keys(
-    paths: &Paths,
-    steps: &[Id],
-    site: Site,
-    root: &dyn Node,
-    present: &mut Present,
-) {
-    if steps.is_empty() {
-        return;
-    }
-    let mut lister = Lister {
-        paths,
-        on_the_way: vec![false; paths.len()],
-        listed: vec![false; paths.len()],
-        present,
-    };
-    for &step in steps {
-        lister.listed[step as usize] = true;
-        paths
-            .ancestry(step)
-            .for_each(|id| lister.on_the_way[id as usize] = true);
-    }
-    site.each(root, &mut |node| {
-        lister.visit(&Places::at(Paths::ROOT), node)
-    });
-}
-
-struct Lister<'a> {
-    paths: &'a Paths,
-    on_the_way: Vec<bool>,
-    listed: Vec<bool>,
-    present: &'a mut Present,
-}
-
-impl Lister<'_> {
-    fn visit(&mut self, at: &Places, node: &dyn Node) -> ControlFlow<()> {
-        match node.kind() {
-            Kind::Array => node.children(&mut |_, element| self.visit(at, element)),
-            Kind::Object => node.children(&mut |key, value| {
-                for place in at
-                    .as_slice()
-                    .iter()
-                    .filter(|place| self.listed[place.id as usize])
-                {
-                    let parent = (place.id != Paths::ROOT).then(|| self.paths.path(place.id));
-                    self.present.add(parent, key);
-                }
-                let next = self.paths.next(at, key, || value.kind() == Kind::Object);
-                if next
-                    .as_slice()
-                    .iter()
-                    .any(|place| self.on_the_way[place.id as usize])
-                {
-                    self.visit(&next, value)?;
-                }
-                ControlFlow::Continue(())
-            }),
-            Kind::Null | Kind::Scalar => ControlFlow::Continue(()),
         }
     }
 }

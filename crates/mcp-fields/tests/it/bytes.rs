@@ -181,6 +181,37 @@ fn a_long_document_is_pruned_at_every_alignment() {
 }
 
 #[test]
+fn words_characters_and_escapes_are_judged_alike_across_every_edge() {
+    let cases: [(&[u8], Option<&str>); 9] = [
+        (b"[true,false,null]", Some("[true,false,null]")),
+        (
+            br#"{"\u0069d":-0.5e+1,"i\u0064":2,"x":3}"#,
+            Some(r#"{"\u0069d":-0.5e+1,"i\u0064":2}"#),
+        ),
+        ("\"😀\"".as_bytes(), Some("\"😀\"")),
+        (b"falsey", None),
+        (b"[x,null]", None),
+        (b"-01", None),
+        (br#""\u123g""#, None),
+        (b"\"\xF0\x9F\x98\"", None),
+        (b"\"\xC3\xA9\xA9\"", None),
+    ];
+    for (value, expected) in cases {
+        for gap in (4096 - 20..4096).chain(64 - 20..64) {
+            let json = [b"[", &b" ".repeat(gap)[..], value, b"]"].concat();
+            let pruned = prune_bytes(&"id".parse().unwrap(), json, Shape::Auto).ok();
+            let expected = expected.map(|value| format!("[{value}]"));
+            assert_eq!(
+                pruned.map(|pruned| pruned.into_string()),
+                expected,
+                "{} after {gap}",
+                value.escape_ascii()
+            );
+        }
+    }
+}
+
+#[test]
 fn lines_may_be_blank_or_pretty_and_follow_a_byte_order_mark() {
     let pruned = lines(
         "id",

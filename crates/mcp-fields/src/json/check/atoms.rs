@@ -4,15 +4,15 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    bits::{Bits, Next, Sum, any},
+    bits::{Bits, Next, Sum, any, busy_lanes},
     planes::Planes,
 };
+use crate::json::{BLOCK, is_space};
 
 pub(super) struct Atoms<S: Simd> {
     after_atom: Next<S>,
     through_number: Sum<S>,
     after_leading_zero: Next<S>,
-    words: Words<S>,
     decimals: Decimals<S>,
 }
 
@@ -24,13 +24,6 @@ impl<S: Simd> Atoms<S> {
             after_atom: next,
             through_number: Sum::new(simd),
             after_leading_zero: next,
-            words: Words {
-                true_: [next; 2],
-                false_: [next; 3],
-                null: [next; 3],
-                final_e: next,
-                end: next,
-            },
             decimals: Decimals {
                 is_pending: false,
                 after_minus: next,
@@ -42,22 +35,23 @@ impl<S: Simd> Atoms<S> {
         }
     }
 
-    /// Returns where each atom starts.
+    /// Returns where each atom starts. `source` is the text from the start of `text` on.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn check(
         &mut self,
         text: &Planes<S>,
+        source: &[u8],
         atoms: Bits<S>,
         faults: &mut Bits<S>,
     ) -> Bits<S> {
-        let after = self.after_atom.of(atoms);
-        let (starts, ends) = (atoms & !after, after & !atoms);
+        let starts = atoms & !self.after_atom.of(atoms);
+        let number_starts = starts & (text.digit() | text.is(b'-'));
+        let numbers = atoms & !self.through_number.of(atoms, number_starts);
 
-        let passed = self
-            .through_number
-            .of(atoms, starts & (text.digit() | text.is(b'-')));
-        let numbers = atoms & !passed;
-        *faults |= ends & !passed & !self.words.ends(text, starts);
+        let doubtful = starts & !(number_starts | words_within_lanes(text, atoms));
+        if any::<S>(doubtful) && !are_words::<S>(source, doubtful) {
+            *faults |= doubtful;
+        }
 
         let mut first_digits = starts;
         let is_needed = any::<S>(numbers & !text.digit());
@@ -73,39 +67,47 @@ impl<S: Simd> Atoms<S> {
     }
 }
 
-/// Follows the three words letter by letter.
-struct Words<S: Simd> {
-    true_: [Next<S>; 2],
-    false_: [Next<S>; 3],
-    null: [Next<S>; 3],
-    final_e: Next<S>,
-    end: Next<S>,
-}
-
-impl<S: Simd> Words<S> {
-    /// The bytes that follow a whole word.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn ends(&mut self, text: &Planes<S>, starts: Bits<S>) -> Bits<S> {
-        let tru = spell(text, starts & text.is(b't'), &mut self.true_, b"ru");
-        let fals = spell(text, starts & text.is(b'f'), &mut self.false_, b"als");
-        let null = spell(text, starts & text.is(b'n'), &mut self.null, b"ull");
-        self.end
-            .of(null | (self.final_e.of(tru | fals) & text.is(b'e')))
-    }
-}
-
-/// Of the places in `from`, those that `letters` follow, moved to the last letter.
+/// The starts of the three words, where a word and the byte after it lie in one lane, as most do.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn spell<S: Simd, const N: usize>(
-    text: &Planes<S>,
-    mut from: Bits<S>,
-    steps: &mut [Next<S>; N],
-    letters: &[u8; N],
-) -> Bits<S> {
-    for index in 0..N {
-        from = steps[index].of(from) & text.is(letters[index]);
+fn words_within_lanes<S: Simd>(text: &Planes<S>, atoms: Bits<S>) -> Bits<S> {
+    let last = !atoms >> 1;
+    let before_e = (last & text.is(b'e')) >> 1;
+    spell(text, b"tru", before_e) | spell(text, b"fals", before_e) | spell(text, b"null", last)
+}
+
+/// Where `letters` start, if the last of them is at one of `ends`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn spell<S: Simd, const N: usize>(text: &Planes<S>, letters: &[u8; N], ends: Bits<S>) -> Bits<S> {
+    let mut from = ends & text.is(letters[N - 1]);
+    for index in (0..N - 1).rev() {
+        from = (from >> 1) & text.is(letters[index]);
     }
     from
+}
+
+/// Looks at the bytes at each of `starts`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn are_words<S: Simd>(source: &[u8], starts: Bits<S>) -> bool {
+    let mut lanes = busy_lanes::<S>(starts);
+    while lanes != 0 {
+        let lane = lanes.trailing_zeros() as usize;
+        lanes &= lanes - 1;
+        // Only one word can cross the end of a lane.
+        let bits = starts[lane];
+        let atom = &source[lane * BLOCK + bits.trailing_zeros() as usize..];
+        let rest = atom
+            .strip_prefix(b"null")
+            .or_else(|| atom.strip_prefix(b"true"))
+            .or_else(|| atom.strip_prefix(b"false"));
+        let ends_there = |rest: &[u8]| {
+            rest.first()
+                .is_none_or(|&byte| is_space(byte) || matches!(byte, b',' | b']' | b'}'))
+        };
+        if !bits.is_power_of_two() || !rest.is_some_and(ends_there) {
+            return false;
+        }
+    }
+    true
 }
 
 /// Checks signs, points and exponents, which most stretches of text have none of.

@@ -6,6 +6,7 @@
 
 mod atoms;
 mod bits;
+mod filter;
 mod grammar;
 mod nesting;
 mod planes;
@@ -15,9 +16,10 @@ mod tokens;
 use fearless_simd::prelude::*;
 
 use self::{
-    bits::{Bits, any, busy_lanes, none},
+    bits::{Bits, Switch, any, busy_lanes, none},
+    filter::KeyFilter,
     grammar::Grammar,
-    nesting::{Blocks, Nesting},
+    nesting::Nesting,
     planes::Planes,
     tokens::{Tokenizer, Tokens},
 };
@@ -25,86 +27,126 @@ use super::{
     BLOCK,
     index::{Index, NO_LOW},
 };
+use crate::rules::Paths;
 
-/// The most blocks in a chunk, which is [`VECTORS`] vectors of bits.
-const CHUNK_BLOCKS: usize = 64;
-const CHUNK: usize = CHUNK_BLOCKS * BLOCK;
-const VECTORS: usize = 8;
+/// A chunk is this many spans, each as long as a vector has bits.
+const SPANS: usize = 8;
+/// The longest span, in bytes.
+const MAX_SPAN: usize = 512;
+/// The most blocks in a chunk. One `u64` has a bit for each.
+const CHUNK_BLOCKS: usize = SPANS * MAX_SPAN / BLOCK;
 
-/// Returns the index and how many loose values there are, or `None` if `json` is invalid. It is
-/// valid if those values are all that stands at the top level, which is for the caller to check.
+/// Returns the index, with the keys that `paths` may select, and how many loose values there are.
+///
+/// `None` means that `json` is invalid. Otherwise it is valid if those values are all that stands
+/// at the top level, which is for the caller to check.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn index<S: Simd>(simd: S, json: &str) -> Option<(Index<'_, S>, u64)> {
+pub(super) fn index<'a, S: Simd>(
+    simd: S,
+    json: &'a [u8],
+    paths: &Paths,
+) -> Option<(Index<'a, S>, u64)> {
     let (span, lanes) = (Planes::<S>::SPAN, Bits::<S>::LEN);
-    let text = json.as_bytes();
     // The last span is padded with at least one space, which ends an atom at the end of the text.
-    let spans = text.len() / span + 1;
-    let mut last_span = [b' '; CHUNK / VECTORS];
-    last_span[..text.len() % span].copy_from_slice(&text[(spans - 1) * span..]);
+    let (spans, rest) = (json.len() / span + 1, json.len() % span);
+    let mut last_span = [b' '; MAX_SPAN];
+    last_span[..rest].copy_from_slice(&json[json.len() - rest..]);
 
     let mut index = Index::with_room(simd, json, spans * lanes);
     let (mut tokenizer, mut nesting, mut grammar) =
         (Tokenizer::new(simd), Nesting::new(), Grammar::new(simd));
-    let (mut faults, mut spaces) = (none(simd), none(simd));
-    let mut tokens = [Tokens::none(simd); VECTORS];
-    let mut in_object = bits::Switch::default();
-    let mut marks = [0; CHUNK_BLOCKS];
-    let mut blocks = Blocks {
-        object_switches: [0; CHUNK_BLOCKS],
-        lows: [NO_LOW; CHUNK_BLOCKS],
-    };
+    let (mut in_object, mut filter) = (Switch::default(), KeyFilter::new(paths));
+    let (mut faults, mut spaces, mut is_utf8_to) = (none(simd), none(simd), 0);
+    let (mut planes, mut tokens) = ([Planes::none(simd); SPANS], [Tokens::none(simd); SPANS]);
+    let [mut marks, mut objects, mut keys, mut passes] = [[0; CHUNK_BLOCKS]; 4];
 
-    for first in (0..spans).step_by(VECTORS) {
-        let chunk = &text[first * span..];
-        let tokens = &mut tokens[..VECTORS.min(spans - first)];
+    for first in (0..spans).step_by(SPANS) {
+        let (start, count) = (first * span, SPANS.min(spans - first));
+        let (chunk, planes, tokens, blocks) = (
+            &json[start..],
+            &mut planes[..count],
+            &mut tokens[..count],
+            count * lanes,
+        );
 
-        tokenizer.read(simd, chunk, &last_span, tokens, &mut faults);
+        let mut non_ascii = none(simd);
+        for (at, planes) in planes.iter_mut().enumerate() {
+            *planes = Planes::new(
+                simd,
+                chunk
+                    .get(at * span..(at + 1) * span)
+                    .unwrap_or(&last_span[..span]),
+            );
+            non_ascii |= planes.non_ascii();
+        }
+        if any::<S>(non_ascii) {
+            is_utf8_to = check_utf8(json, start.max(is_utf8_to), start + count * span)?;
+        }
+        tokenizer.read(chunk, planes, tokens, &mut faults);
 
         let mut busy = 0;
-        for (at, tokens) in tokens.iter().enumerate() {
-            let brackets = tokens.opens | tokens.closes;
-            brackets.store_slice(&mut marks[at * lanes..][..lanes]);
-            busy |= busy_lanes::<S>(brackets) << (at * lanes);
+        for (at, (tokens, marks)) in tokens.iter().zip(marks.chunks_exact_mut(lanes)).enumerate() {
+            (tokens.opens | tokens.closes).store_slice(marks);
+            busy |= busy_lanes::<S>(tokens.opens | tokens.closes) << (at * lanes);
+        }
+        index.lows.resize(first * lanes + blocks, NO_LOW);
+        nesting.pair(
+            chunk,
+            &marks,
+            busy,
+            &mut objects,
+            &mut index.lows[first * lanes..],
+        )?;
+        for objects in objects[..blocks].chunks_exact_mut(lanes) {
+            let switches = Bits::<S>::from_slice(simd, objects);
+            (in_object.of::<S>(switches) ^ switches).store_slice(objects);
         }
 
-        nesting.pair(chunk, &marks, busy, &mut blocks)?;
-        index
-            .lows
-            .extend_from_slice(&blocks.lows[..tokens.len() * lanes]);
-        for switches in blocks
-            .object_switches
-            .chunks_exact_mut(lanes)
-            .take(tokens.len())
-        {
-            let bits = Bits::<S>::from_slice(simd, switches);
-            (in_object.of::<S>(bits) ^ bits).store_slice(switches);
-        }
-
-        for (at, tokens) in tokens.iter().enumerate() {
-            let switches =
-                Bits::<S>::from_slice(simd, &blocks.object_switches[at * lanes..][..lanes]);
-            let keys = grammar.check(tokens, switches, &mut faults);
-            (keys | tokens.opens | tokens.closes).store_slice(&mut marks[at * lanes..][..lanes]);
-            // The padding is no reason to look for white space later.
-            if first + at + 1 < spans {
-                spaces |= tokens.spaces;
+        for (at, (tokens, keys)) in tokens.iter().zip(keys.chunks_exact_mut(lanes)).enumerate() {
+            let in_object = Bits::<S>::from_slice(simd, &objects[at * lanes..][..lanes]);
+            grammar
+                .check(tokens, in_object, &mut faults)
+                .store_slice(keys);
+            let is_padded = first + at + 1 == spans;
+            spaces |= if is_padded {
+                tokens.spaces & bits::first(simd, rest)
             } else {
-                spaces |= tokens.spaces & bits::first(simd, text.len() % span);
-            }
+                tokens.spaces
+            };
         }
-
-        index
-            .marks
-            .extend_from_slice(&marks[..tokens.len() * lanes]);
-
         if any::<S>(faults) {
             return None;
         }
+
+        if !index.has_escaped_keys && any::<S>(grammar.escapes_in_keys) {
+            index.has_escaped_keys = true;
+            filter.admit_escapes();
+        }
+        filter.apply(simd, chunk, &mut passes[..blocks]);
+        // A key this near the end may have an escape that only the next chunk shows.
+        passes[blocks - 1] |= u64::MAX << (BLOCK - 2);
+        let marks = marks[..blocks].iter().zip(&keys).zip(&passes);
+        index
+            .marks
+            .extend(marks.map(|((brackets, keys), passes)| brackets | (keys & passes)));
     }
     if tokenizer.is_in_string() || nesting.is_unfinished() {
         return None;
     }
     index.has_spaces = any::<S>(spaces);
-    index.has_escaped_keys = any::<S>(grammar.escapes_in_keys);
     Some((index, grammar.loose_values()))
+}
+
+/// Checks from `start` to the end of the character that `end` falls in, and returns that end.
+fn check_utf8(json: &[u8], start: usize, end: usize) -> Option<usize> {
+    let end = end.min(json.len());
+    let end = end
+        + json[end..]
+            .iter()
+            .take(3)
+            .take_while(|&&byte| super::continues_character(byte))
+            .count();
+    simdutf8::basic::from_utf8(&json[start..end])
+        .ok()
+        .map(|_| end)
 }

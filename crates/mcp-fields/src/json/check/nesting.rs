@@ -12,15 +12,8 @@ pub(super) struct Nesting {
     kinds: [u8; MAX_DEPTH + 1],
 }
 
-/// What the pass finds out about each block of a chunk.
-pub(super) struct Blocks {
-    /// The brackets that lead into or out of an object.
-    pub(super) object_switches: [u64; CHUNK_BLOCKS],
-    pub(super) lows: [Low; CHUNK_BLOCKS],
-}
-
 impl Nesting {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new() -> Self {
         Self {
             depth: 0,
@@ -28,18 +21,18 @@ impl Nesting {
         }
     }
 
-    /// `busy` has a bit for each block that has `brackets`. Returns `None` if they do not pair, or
-    /// lie too deep.
-    #[inline(always)]
+    /// For each block that is `busy` with `brackets`, finds its low and the brackets that lead into
+    /// or out of an object. Returns `None` if brackets do not pair, or lie too deep.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn pair(
         &mut self,
         text: &[u8],
         brackets: &[u64; CHUNK_BLOCKS],
         mut busy: u64,
-        blocks: &mut Blocks,
+        object_switches: &mut [u64; CHUNK_BLOCKS],
+        lows: &mut [Low],
     ) -> Option<()> {
-        blocks.object_switches.fill(0);
-        blocks.lows.fill(NO_LOW);
+        object_switches.fill(0);
         let mut depth = self.depth;
         let mut outer = *self.kinds.get(depth)?;
         while busy != 0 {
@@ -65,7 +58,7 @@ impl Nesting {
                 switches |= u64::from(inner ^ outer) << bit;
                 outer = inner;
             }
-            (blocks.object_switches[block], blocks.lows[block]) = (switches, lowest);
+            (object_switches[block], lows[block]) = (switches, lowest);
         }
         self.depth = depth;
         Some(())

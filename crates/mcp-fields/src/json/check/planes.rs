@@ -4,9 +4,17 @@ use fearless_simd::prelude::*;
 
 use super::bits::{Bits, none};
 
-/// Eight streams: the first holds the lowest bit of every byte, and so on.
+/// What the bits of each byte are, in the terms that questions about bytes have in common.
 #[derive(Clone, Copy)]
-pub(super) struct Planes<S: Simd>([Bits<S>; 8]);
+pub(super) struct Planes<S: Simd> {
+    /// By value, the bytes whose bits 0 and 1 are that.
+    lowest_pair: [Bits<S>; 4],
+    /// The same for bits 2 and 3.
+    second_pair: [Bits<S>; 4],
+    /// The same for bits 4 to 7, as far as ASCII goes.
+    high_half: [Bits<S>; 8],
+    non_ascii: Bits<S>,
+}
 
 impl<S: Simd> Planes<S> {
     /// How many bytes of text one set of planes stands for.
@@ -14,7 +22,12 @@ impl<S: Simd> Planes<S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn none(simd: S) -> Self {
-        Self([none(simd); 8])
+        Self {
+            lowest_pair: [none(simd); 4],
+            second_pair: [none(simd); 4],
+            high_half: [none(simd); 8],
+            non_ascii: none(simd),
+        }
     }
 
     /// `text` is [`Self::SPAN`] bytes.
@@ -32,7 +45,24 @@ impl<S: Simd> Planes<S> {
         if cfg!(target_endian = "big") {
             planes = planes.map(SimdInt::swap_bytes);
         }
-        Self(planes)
+        let [p0, p1, p2, p3, p4, p5, p6, p7] = planes;
+        let [h0, h1, h2, h3] = by_value::<S>(p4, p5);
+        let (below_64, from_64) = (!(p6 | p7), p6 & !p7);
+        Self {
+            non_ascii: p7,
+            lowest_pair: by_value::<S>(p0, p1),
+            second_pair: by_value::<S>(p2, p3),
+            high_half: [
+                h0 & below_64,
+                h1 & below_64,
+                h2 & below_64,
+                h3 & below_64,
+                h0 & from_64,
+                h1 & from_64,
+                h2 & from_64,
+                h3 & from_64,
+            ],
+        }
     }
 
     /// The first two rounds, on four vectors of text.
@@ -54,51 +84,48 @@ impl<S: Simd> Planes<S> {
     /// The bytes equal to `byte` apart from bit 5, which tells `e` from `E` and `{` from `[`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn is_either_case(&self, byte: u8) -> Bits<S> {
-        self.pair_is(6, byte) & self.bit_is(4, byte) & self.low_is(byte)
+        (self.high_is(byte) | self.high_is(byte ^ 0x20)) & self.low_is(byte)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn non_ascii(&self) -> Bits<S> {
+        self.non_ascii
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn control(&self) -> Bits<S> {
-        self.pair_is(6, 0) & !self.0[5]
+        self.high_is(0x00) | self.high_is(0x10)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn digit(&self) -> Bits<S> {
-        let [_, two, four, eight, ..] = self.0;
-        self.high_is(b'0') & !(eight & (four | two))
+        let [from_0, from_4, from_8, _] = self.second_pair;
+        self.high_is(b'0')
+            & (from_0 | from_4 | (from_8 & (self.lowest_pair[0] | self.lowest_pair[1])))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn hex_digit(&self) -> Bits<S> {
-        let [one, two, four, eight, sixteen, ..] = self.0;
-        let one_to_six = !eight & ((one ^ two) | (two ^ four));
-        self.digit() | (self.pair_is(6, b'A') & !sixteen & one_to_six)
+        let [from_0, from_4, ..] = self.second_pair;
+        let one_to_six = (from_0 & !self.lowest_pair[0]) | (from_4 & !self.lowest_pair[3]);
+        self.digit() | ((self.high_is(b'A') | self.high_is(b'a')) & one_to_six)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn high_is(&self, byte: u8) -> Bits<S> {
-        self.pair_is(6, byte) & self.pair_is(4, byte)
+        self.high_half[usize::from(byte >> 4)]
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn low_is(&self, byte: u8) -> Bits<S> {
-        self.pair_is(2, byte) & self.pair_is(0, byte)
+        self.second_pair[usize::from(byte >> 2 & 3)] & self.lowest_pair[usize::from(byte & 3)]
     }
+}
 
-    /// Comparing in pairs lets the compiler share most of the work between different bytes.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pair_is(&self, bit: usize, byte: u8) -> Bits<S> {
-        self.bit_is(bit, byte) & self.bit_is(bit + 1, byte)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn bit_is(&self, bit: usize, byte: u8) -> Bits<S> {
-        if byte >> bit & 1 == 1 {
-            self.0[bit]
-        } else {
-            !self.0[bit]
-        }
-    }
+/// Where two bits make 0, 1, 2 and 3.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn by_value<S: Simd>(ones: Bits<S>, twos: Bits<S>) -> [Bits<S>; 4] {
+    [!(ones | twos), ones & !twos, twos & !ones, ones & twos]
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -11,8 +11,9 @@ const EVEN: u64 = 0x5555_5555_5555_5555;
 
 pub(super) struct Strings<S: Simd> {
     inside: Switch,
-    /// The last vector had a backslash, so an escape may reach into this one.
+    /// Whether an escape, or the digits of one, may reach in from the last vector.
     may_be_in_escape: bool,
+    may_be_in_digits: bool,
     after_backslash: Next<S>,
     odd_runs: Sum<S>,
     hex_digits: [Next<S>; 4],
@@ -24,6 +25,7 @@ impl<S: Simd> Strings<S> {
         Self {
             inside: Switch::default(),
             may_be_in_escape: false,
+            may_be_in_digits: false,
             after_backslash: Next::new(simd),
             odd_runs: Sum::new(simd),
             hex_digits: [Next::new(simd); 4],
@@ -34,9 +36,9 @@ impl<S: Simd> Strings<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn quotes(&mut self, text: &Planes<S>, faults: &mut Bits<S>) -> Bits<S> {
         let backslashes = text.is(b'\\');
-        let has_backslash = any::<S>(backslashes);
         let mut quotes = text.is(b'"');
-        if has_backslash | std::mem::replace(&mut self.may_be_in_escape, has_backslash) {
+        if any::<S>(backslashes) | self.may_be_in_escape {
+            self.may_be_in_escape = any::<S>(backslashes >> 63);
             let escaped = self.escaped(backslashes);
             *faults |= self.bad_escapes(text, escaped);
             quotes &= !escaped;
@@ -69,9 +71,13 @@ impl<S: Simd> Strings<S> {
         let letters = text.is(b'b') | text.is(b'f') | text.is(b'n') | text.is(b'r') | text.is(b't');
         let mut bad = escaped & !(letters | text.is(b'"') | text.is(b'/') | text.is(b'u'));
         let mut digit = escaped & text.is(b'u');
-        for next in &mut self.hex_digits {
-            digit = next.of(digit);
-            bad |= digit & !text.hex_digit();
+        if any::<S>(digit) | self.may_be_in_digits {
+            self.may_be_in_digits = any::<S>(digit >> 60);
+            self.may_be_in_escape |= self.may_be_in_digits;
+            for next in &mut self.hex_digits {
+                digit = next.of(digit);
+                bad |= digit & !text.hex_digit();
+            }
         }
         bad
     }

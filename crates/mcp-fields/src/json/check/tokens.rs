@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 
 use super::{
-    VECTORS,
     atoms::Atoms,
     bits::{Bits, none},
     planes::Planes,
@@ -44,7 +43,6 @@ impl<S: Simd> Tokens<S> {
 pub(super) struct Tokenizer<S: Simd> {
     strings: Strings<S>,
     atoms: Atoms<S>,
-    planes: [Planes<S>; VECTORS],
 }
 
 impl<S: Simd> Tokenizer<S> {
@@ -53,31 +51,21 @@ impl<S: Simd> Tokenizer<S> {
         Self {
             strings: Strings::new(simd),
             atoms: Atoms::new(simd),
-            planes: [Planes::none(simd); VECTORS],
         }
     }
 
-    /// Fills `tokens` from the start of `text`, and from `last_span` where that runs out.
+    /// Fills `tokens` from the `planes` of the start of `source`.
     ///
     /// Each stage has a loop of its own. In one long loop, every stage would wait on the one before.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn read(
         &mut self,
-        simd: S,
-        text: &[u8],
-        last_span: &[u8],
+        source: &[u8],
+        planes: &[Planes<S>],
         tokens: &mut [Tokens<S>],
         faults: &mut Bits<S>,
     ) {
-        let span = Planes::<S>::SPAN;
-        let planes = &mut self.planes[..tokens.len()];
-        for (at, planes) in planes.iter_mut().enumerate() {
-            *planes = Planes::new(
-                simd,
-                text.get(at * span..(at + 1) * span)
-                    .unwrap_or(&last_span[..span]),
-            );
-        }
+        // Until the fourth loop, `scalars` holds the quotes and `strings` what lies between them.
         for (text, tokens) in planes.iter().zip(&mut *tokens) {
             tokens.scalars = self.strings.quotes(text, faults);
         }
@@ -100,14 +88,16 @@ impl<S: Simd> Tokenizer<S> {
                 scalars: inside & quotes,
             };
         }
-        for (text, tokens) in planes.iter().zip(tokens) {
+        for (at, (text, tokens)) in planes.iter().zip(tokens).enumerate() {
             let others = tokens.strings
                 | tokens.opens
                 | tokens.closes
                 | tokens.commas
                 | tokens.colons
                 | tokens.spaces;
-            tokens.scalars |= self.atoms.check(text, !others, faults);
+            tokens.scalars |=
+                self.atoms
+                    .check(text, &source[at * Planes::<S>::SPAN..], !others, faults);
         }
     }
 
