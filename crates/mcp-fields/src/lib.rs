@@ -18,6 +18,14 @@
 //!
 //! [`Selection`] gives the rules for names, and [`Shape`] says where in a result they apply.
 //!
+//! | You have | Use |
+//! |---|---|
+//! | A `serde_json::Value` | [`Selection::prune`] |
+//! | JSON text | [`Selection::prune_json`], [`Selection::prune_json_lines`] |
+//! | Any `T: Serialize` | [`Selection::select`], and [`Selection::wants`] before costly work |
+//! | A tool result with text and structured copies | [`Selection::prune_result`] |
+//! | An output schema | [`Members`] to check names against, and [`relax`] to keep it valid |
+//!
 //! The caller picks the fields, so this saves tokens; it is not access control.
 
 mod copies;
@@ -31,11 +39,15 @@ mod selection;
 mod shape;
 mod value;
 
-pub use copies::*;
+pub use copies::Outcome;
 pub use error::Error;
 pub use json::{JsonError, JsonErrorKind, Pruned};
-pub use native::*;
+pub use native::Selected;
 pub use report::Report;
-pub use schema::*;
+pub use schema::{Members, UnknownFields, relax};
 pub use selection::Selection;
 pub use shape::Shape;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use fearless_simd::prelude::*;
 
 use super::{BLOCK, index::Index};
+use crate::Selection;
 
 pub(super) struct Members<'i, 'a, S: Simd> {
     index: &'i Index<'a, S>,
@@ -66,12 +67,13 @@ impl<'i, 'a, S: Simd> Members<'i, 'a, S> {
     }
 }
 
-/// The key at `start..end`, quotes included, with its escapes read. One with a lone surrogate is
-/// not text, and is given as written.
+/// The key at `start..end`, quotes included, with its escapes read. It is given as written if it has
+/// a lone surrogate, and so is not text, or is too long for any name to match.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn key<'a, S: Simd>(index: &Index<'a, S>, start: usize, end: usize) -> Cow<'a, str> {
     let written = &index.text.json[start + 1..end - 1];
     if index.has_escaped_keys
+        && written.len() <= Selection::MAX_BYTES * r"\u0000".len()
         && written.contains(&b'\\')
         && let Ok(key) = serde_json::from_slice(&index.text.json[start..end])
     {

@@ -222,7 +222,8 @@ fn wrapper_keys(document: &dyn Node) -> Vec<String> {
         if !has_several {
             let _ = node.children(&mut |key, value| {
                 if key != LINKS && matches!(value.kind(), Kind::Array | Kind::Object) {
-                    keys.push(key.to_owned());
+                    // No name is longer, so the rest of a huge key would change nothing.
+                    keys.push(key.chars().take(Selection::MAX_BYTES + 1).collect());
                     descend(value, keys);
                 }
                 ControlFlow::Break(())

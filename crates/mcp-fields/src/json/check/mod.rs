@@ -3,6 +3,7 @@
 //! The text is taken a chunk at a time, in three passes that stay in the processor's nearest cache:
 //! [`tokens`], [`nesting`] and [`grammar`]. The first and last work on [`bits`], a vector of them at
 //! once, whatever width the processor has. They only say whether there is a fault, not where.
+//! The index gets every bracket, and the keys that pass the [`filter`].
 
 mod atoms;
 mod bits;
