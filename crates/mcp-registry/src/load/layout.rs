@@ -18,6 +18,9 @@ pub(super) const KEYS_READ: &[&str] = &[
     "tools", "agent", "disabledMcpServers", "disabledMcpjsonServers",
 ];
 
+/// An entry takes a kilobyte in memory, however short it is in the file.
+const MAX_SERVERS: usize = 500_000;
+
 pub(super) const COMMAND_KEYS: &[&str] = &["command", "cmd"];
 pub(super) const URL_KEYS: &[&str] = &["httpUrl", "serverUrl", "url", "uri"];
 /// Keys that show an object was meant as an entry, even with no command or URL.
@@ -71,13 +74,18 @@ impl<'a> Layout<'a> {
             sections.push(root.members());
         }
 
-        let mut servers = by_id(sections.iter().copied().flatten(), false);
-        if let Some(local) = project.and_then(|project| project.get("mcpServers")) {
-            servers.extend(by_id(
-                section("the project's `mcpServers`", local)?.iter(),
-                true,
-            ));
+        let local = project.and_then(|project| project.get("mcpServers"));
+        let local = local.map_or(Ok(&[][..]), |local| {
+            section("the project's `mcpServers`", local)
+        })?;
+        if sections.iter().map(|section| section.len()).sum::<usize>() + local.len() > MAX_SERVERS {
+            return Err(FileErrorKind::TooMany {
+                limit: MAX_SERVERS,
+                what: "servers",
+            });
         }
+        let mut servers = by_id(sections.iter().copied().flatten(), false);
+        servers.extend(by_id(local.iter(), true));
         let from_entries = || {
             servers
                 .values()

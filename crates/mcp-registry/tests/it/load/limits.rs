@@ -171,3 +171,12 @@ fn a_long_run_of_yaml_comments_is_no_burden() {
         1
     );
 }
+
+#[test]
+fn too_many_servers_are_refused_before_any_is_built() {
+    let text = format!(
+        r#"{{"mcpServers":{{{}"a":1}}}}"#,
+        r#""a":1,"#.repeat(500_000)
+    );
+    assert!(file_error("c.json", text).contains("limit of 500000 servers"));
+}
