@@ -44,14 +44,14 @@ impl ConfigFlags {
 
 /// The folder in which a client would find this file, as it finds `.vscode/mcp.json`.
 fn project_of(file: &Path) -> Option<PathBuf> {
-    let file = path::absolute(file).ok()?;
+    let (real, file) = (file.canonicalize().ok()?, path::absolute(file).ok()?);
     let holds_file = |folder: &&Path| {
         let places = Loader::new(Environment::current())
             .workspace(folder)
             .places();
         places
             .iter()
-            .any(|place| place.in_workspace && place.path == file)
+            .any(|place| place.in_workspace && place.path.canonicalize().is_ok_and(|path| path == real))
     };
     file.ancestors()
         .skip(1)

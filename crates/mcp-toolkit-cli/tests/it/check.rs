@@ -125,7 +125,7 @@ fn a_projects_own_file_knows_its_workspace() {
     site.write("shop/.vscode/mcp.json", config.to_string());
     site.write("loose.json", config.to_string());
     let ended = site
-        .run("check shop/.vscode/mcp.json --json --reveal")
+        .run("check shop/../shop/.vscode/mcp.json --json --reveal")
         .exits(0);
     assert_eq!(ended.json()["servers"][0]["command"], json!(["a", "shop"]));
     site.run("check loose.json")
