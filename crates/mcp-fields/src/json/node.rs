@@ -8,7 +8,7 @@ use super::{
     index::Index,
     members::{Members, Stop, key},
 };
-use crate::rules::{Kind, Node, Visit};
+use crate::rules::{KeyFilter, Kind, Node, Visit};
 
 /// The value at `start`, which has `depth` containers around it.
 #[derive(Clone, Copy)]
@@ -119,7 +119,8 @@ impl<S: Simd> Node for JsonNode<'_, '_, S> {
         )
     }
 
-    fn likely_children(&self, visit: Visit<'_>) -> ControlFlow<()> {
+    /// The index was filtered for the whole selection, so it has every key that can lead on.
+    fn likely_children(&self, _filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
         match self.kind() {
             Kind::Object => self.index.text.simd.vectorize(
                 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -6,6 +6,7 @@
 //! - Its [`Plan`] then gives a [`Verdict`] on each member, which each representation carries out.
 
 mod ends;
+mod filter;
 mod listing;
 mod node;
 mod paths;
@@ -14,6 +15,7 @@ mod plan;
 mod resolve;
 mod survey;
 
+pub(crate) use filter::KeyFilter;
 pub(crate) use node::{Kind, Node, Visit};
 pub(crate) use paths::{Glance, Id, Paths};
 pub(crate) use places::Places;

@@ -1,5 +1,7 @@
 use std::ops::ControlFlow;
 
+use super::KeyFilter;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Null,
@@ -20,8 +22,8 @@ pub(crate) trait Node {
     /// An element that is itself an array with elements may be replaced by those.
     fn children(&self, visit: Visit<'_>) -> ControlFlow<()>;
 
-    /// Like [`Self::children`], but free to leave out members whose keys no name can lead to.
-    fn likely_children(&self, visit: Visit<'_>) -> ControlFlow<()> {
+    /// Like [`Self::children`], but free to leave out the members that `filter` rules out.
+    fn likely_children(&self, _filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
         self.children(visit)
     }
 

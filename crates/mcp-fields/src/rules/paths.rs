@@ -3,7 +3,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
-use super::{LINKS, Places, ends::Ends, places::Place};
+use super::{KeyFilter, LINKS, Places, ends::Ends, places::Place};
 
 /// Names a step in [`Paths`].
 pub(crate) type Id = u32;
@@ -178,12 +178,22 @@ impl Paths {
         places.reached().any(|id| self.is_end(id))
     }
 
-    /// The name of every step, in no order.
-    #[inline(always)]
-    pub(crate) fn step_names(&self) -> impl Iterator<Item = &[u8]> {
-        (0..self.len() as Id)
-            .filter(|&id| self.parent(id).is_some())
-            .map(|id| self.name_bytes(id))
+    /// Passes at least the keys for which [`Self::next`] leads anywhere from `at`.
+    #[inline]
+    pub(crate) fn filter(&self, at: &Places) -> KeyFilter {
+        match *at {
+            Places::One(place) if self.step(place.id).children <= FEW => {
+                KeyFilter::new(self.children(place.id).map(|id| self.name_bytes(id)))
+            }
+            _ => KeyFilter::ANY,
+        }
+    }
+
+    /// Passes at least the keys that lead anywhere from any step.
+    #[inline]
+    pub(crate) fn filter_for_all(&self) -> KeyFilter {
+        let steps = (0..self.len() as Id).filter(|&id| self.parent(id).is_some());
+        KeyFilter::new(steps.map(|id| self.name_bytes(id)))
     }
 
     /// The step that `at` is, if [`Self::glance`] can be used from there.

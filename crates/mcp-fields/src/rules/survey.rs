@@ -118,7 +118,7 @@ impl Survey {
         let kind = node.kind();
         let mut is_empty = true;
         if matches!(kind, Kind::Array | Kind::Object) {
-            let _ = node.likely_children(&mut |key, child| {
+            let _ = node.likely_children(&paths.filter(at), &mut |key, child| {
                 is_empty = false;
                 match kind {
                     Kind::Array => self.visit(paths, at, child),

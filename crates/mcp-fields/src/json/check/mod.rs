@@ -18,7 +18,6 @@ use fearless_simd::prelude::*;
 
 use self::{
     bits::{Bits, Switch, any, busy_lanes, none},
-    filter::KeyFilter,
     grammar::Grammar,
     nesting::Nesting,
     planes::Planes,
@@ -56,7 +55,7 @@ pub(super) fn index<'a, S: Simd>(
     let mut index = Index::with_room(simd, json, spans * lanes);
     let (mut tokenizer, mut nesting, mut grammar) =
         (Tokenizer::new(simd), Nesting::new(), Grammar::new(simd));
-    let (mut in_object, mut filter) = (Switch::default(), KeyFilter::new(paths));
+    let (mut in_object, mut filter) = (Switch::default(), paths.filter_for_all());
     let (mut faults, mut spaces, mut is_utf8_to) = (none(simd), none(simd), 0);
     let (mut planes, mut tokens) = ([Planes::none(simd); SPANS], [Tokens::none(simd); SPANS]);
     let [mut marks, mut objects, mut keys, mut passes] = [[0; CHUNK_BLOCKS]; 4];
@@ -123,7 +122,7 @@ pub(super) fn index<'a, S: Simd>(
             index.has_escaped_keys = true;
             filter.admit_escapes();
         }
-        filter.apply(simd, chunk, &mut passes[..blocks]);
+        filter::apply(&filter, simd, chunk, &mut passes[..blocks]);
         // A key this near the end may have an escape that only the next chunk shows.
         passes[blocks - 1] |= u64::MAX << (BLOCK - 2);
         let marks = marks[..blocks].iter().zip(&keys).zip(&passes);

@@ -16,16 +16,31 @@ pub struct Case {
 
 impl Case {
     pub fn new(name: &str, fields: &str, json: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.to_owned(), fields: fields.to_owned(), peer_fields: fields.to_owned(), json: json.into() }
+        Self {
+            name: name.to_owned(),
+            fields: fields.to_owned(),
+            peer_fields: fields.to_owned(),
+            json: json.into(),
+        }
     }
 
     pub fn for_peers(self, fields: &str) -> Self {
-        Self { peer_fields: fields.to_owned(), ..self }
+        Self {
+            peer_fields: fields.to_owned(),
+            ..self
+        }
     }
 
     pub fn and_minified(self) -> [Self; 2] {
-        let json = Selection::all().prune_json(&self.json, Shape::Auto).unwrap().into_bytes();
-        let minified = Self { name: format!("{}, minified", self.name), json, ..self.clone() };
+        let json = Selection::all()
+            .prune_json(&self.json, Shape::Auto)
+            .unwrap()
+            .into_bytes();
+        let minified = Self {
+            name: format!("{}, minified", self.name),
+            json,
+            ..self.clone()
+        };
         [self, minified]
     }
 }
@@ -35,21 +50,35 @@ impl Case {
 /// A file's selection is the last cell of its row in a table in a `README.md` there or one folder
 /// up. Failing that, it is the first few paths in the file.
 pub fn from_folder(folder: &Path) -> Vec<Case> {
-    let folder = Some(folder.join("payloads")).filter(|inner| inner.is_dir()).unwrap_or(folder.to_owned());
-    let readmes = ["README.md", "../README.md"].map(|file| fs::read_to_string(folder.join(file)).unwrap_or_default());
-    let entries = fs::read_dir(&folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let folder = Some(folder.join("payloads"))
+        .filter(|inner| inner.is_dir())
+        .unwrap_or(folder.to_owned());
+    let readmes = ["README.md", "../README.md"]
+        .map(|file| fs::read_to_string(folder.join(file)).unwrap_or_default());
+    let entries =
+        fs::read_dir(&folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
     let mut files: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|extension| extension == "json")
+    });
     files.sort();
     assert!(!files.is_empty(), "{} has no .json files", folder.display());
 
     let case = |file: &Path| {
         let name = file.file_name().unwrap().to_string_lossy();
         let json = fs::read(file).unwrap();
-        let row = readmes.iter().flat_map(|readme| readme.lines()).find(|line| line.starts_with(&format!("| {name} |")));
+        let row = readmes
+            .iter()
+            .flat_map(|readme| readme.lines())
+            .find(|line| line.starts_with(&format!("| {name} |")));
         let fields = match row.and_then(|row| row.strip_suffix("` |")?.rsplit('`').next()) {
             Some(fields) => fields.to_owned(),
-            None => first_paths(&serde_json::from_slice(&json).unwrap_or_else(|error| panic!("{name}: {error}")), 2).join(","),
+            None => first_paths(
+                &serde_json::from_slice(&json).unwrap_or_else(|error| panic!("{name}: {error}")),
+                2,
+            )
+            .join(","),
         };
         Case::new(name.trim_end_matches(".json"), &fields, json)
     };
@@ -59,15 +88,35 @@ pub fn from_folder(folder: &Path) -> Vec<Case> {
 /// Two scalar members, and the same again inside the largest container.
 fn first_paths(value: &Value, levels: usize) -> Vec<String> {
     let members = match value {
-        Value::Array(rows) => return rows.first().map(|row| first_paths(row, levels)).unwrap_or_default(),
+        Value::Array(rows) => {
+            return rows
+                .first()
+                .map(|row| first_paths(row, levels))
+                .unwrap_or_default();
+        }
         Value::Object(members) => members,
         _ => return Vec::new(),
     };
-    let plain = members.iter().filter(|(key, _)| *key != "links" && key.chars().all(|c| c.is_alphanumeric() || c == '_'));
-    let (containers, scalars): (Vec<_>, Vec<_>) = plain.partition(|(_, value)| value.is_object() || value.is_array());
-    let mut paths: Vec<_> = scalars.into_iter().take(2).map(|(key, _)| key.clone()).collect();
-    if let Some((key, inner)) = containers.into_iter().max_by_key(|(_, value)| value.to_string().len()).filter(|_| levels > 0) {
-        paths.extend(first_paths(inner, levels - 1).iter().map(|path| format!("{key}.{path}")));
+    let plain = members
+        .iter()
+        .filter(|(key, _)| *key != "links" && key.chars().all(|c| c.is_alphanumeric() || c == '_'));
+    let (containers, scalars): (Vec<_>, Vec<_>) =
+        plain.partition(|(_, value)| value.is_object() || value.is_array());
+    let mut paths: Vec<_> = scalars
+        .into_iter()
+        .take(2)
+        .map(|(key, _)| key.clone())
+        .collect();
+    if let Some((key, inner)) = containers
+        .into_iter()
+        .max_by_key(|(_, value)| value.to_string().len())
+        .filter(|_| levels > 0)
+    {
+        paths.extend(
+            first_paths(inner, levels - 1)
+                .iter()
+                .map(|path| format!("{key}.{path}")),
+        );
     }
     paths
 }

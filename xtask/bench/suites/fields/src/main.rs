@@ -18,14 +18,29 @@ use crate::{cases::Case, peers::Prune};
 static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 
 fn main() {
-    let mut payloads = harness::input_folder().map_or_else(generate::payloads, |folder| cases::from_folder(&folder));
+    let mut payloads = harness::input_folder()
+        .map_or_else(generate::payloads, |folder| cases::from_folder(&folder));
     payloads.push(generate::small_record());
     let payloads: Vec<_> = payloads.into_iter().flat_map(Case::and_minified).collect();
 
-    let mut summary = Table::new("fields-summary", &["Geometric mean", "Best peer, MB/s", "Ours, MB/s", "Ratio", "Lowest ratio", "Ratio without AVX-512"]);
+    let mut summary = Table::new(
+        "fields-summary",
+        &[
+            "Geometric mean",
+            "Best peer, MB/s",
+            "Ours, MB/s",
+            "Ratio",
+            "Lowest ratio",
+            "Ratio without AVX-512",
+        ],
+    );
     let repeated = compare("fields-repeated", &payloads, repeated);
     summarize(&mut summary, "repeated", &repeated);
-    summarize(&mut summary, "rotating", &compare("fields-rotating", &payloads, rotating));
+    summarize(
+        &mut summary,
+        "rotating",
+        &compare("fields-rotating", &payloads, rotating),
+    );
     compare("fields-odd-shapes", &generate::odd_shapes(), self::repeated);
     scaling();
     summary.report();
@@ -39,19 +54,36 @@ fn contenders() -> Vec<Prune> {
     #[cfg(not(target_arch = "x86_64"))]
     let narrower = best;
     let held: Prune = Box::new(move |fields, json| {
-        fields.parse::<Selection>().unwrap().prune_json_at(narrower, json, Shape::Auto).unwrap().into_bytes()
+        fields
+            .parse::<Selection>()
+            .unwrap()
+            .prune_json_at(narrower, json, Shape::Auto)
+            .unwrap()
+            .into_bytes()
     });
-    [Box::new(ours), held].into_iter().chain(peers::all()).collect()
+    [Box::new(ours), held]
+        .into_iter()
+        .chain(peers::all())
+        .collect()
 }
 
 const OURS: usize = 2;
 
 fn ours(fields: &str, json: &[u8]) -> Vec<u8> {
-    fields.parse::<Selection>().unwrap().prune_json(json, Shape::Auto).unwrap().into_bytes()
+    fields
+        .parse::<Selection>()
+        .unwrap()
+        .prune_json(json, Shape::Auto)
+        .unwrap()
+        .into_bytes()
 }
 
 fn run(contender: usize, prune: &mut Prune, case: &Case) -> Vec<u8> {
-    let fields = if contender < OURS { &case.fields } else { &case.peer_fields };
+    let fields = if contender < OURS {
+        &case.fields
+    } else {
+        &case.peer_fields
+    };
     black_box(prune(black_box(fields), black_box(&case.json)))
 }
 
@@ -61,7 +93,12 @@ fn repeated(cases: &[Case]) -> Vec<Vec<f64>> {
         let mut calls: Vec<_> = (contenders().into_iter().enumerate())
             .map(|(contender, mut prune)| move || drop(run(contender, &mut prune, case)))
             .collect();
-        race(&mut calls.iter_mut().map(|call| call as &mut dyn FnMut()).collect::<Vec<_>>())
+        race(
+            &mut calls
+                .iter_mut()
+                .map(|call| call as &mut dyn FnMut())
+                .collect::<Vec<_>>(),
+        )
     };
     cases.iter().map(time).collect()
 }
@@ -80,7 +117,10 @@ fn rotating(cases: &[Case]) -> Vec<Vec<f64>> {
             }
         }
     }
-    samples.into_iter().map(|case| case.into_iter().map(median).collect()).collect()
+    samples
+        .into_iter()
+        .map(|case| case.into_iter().map(median).collect())
+        .collect()
 }
 
 /// In MB/s.
@@ -95,36 +135,85 @@ fn compare(name: &str, cases: &[Case], time: fn(&[Case]) -> Vec<Vec<f64>>) -> Ve
         let parse = |json: Vec<u8>| serde_json::from_slice::<Value>(&json).unwrap();
         let expected = parse(ours(&case.fields, &case.json));
         for (contender, prune) in contenders().iter_mut().enumerate() {
-            assert!(parse(run(contender, prune, case)) == expected, "contender {contender} differs on {}", case.name);
+            assert!(
+                parse(run(contender, prune, case)) == expected,
+                "contender {contender} differs on {}",
+                case.name
+            );
         }
     }
 
-    let columns = [&["Case (MB/s)", "KB"][..], &peers::NAMES, &["Ours", "Ratio", "Without AVX-512"]].concat();
+    let columns = [
+        &["Case (MB/s)", "KB"][..],
+        &peers::NAMES,
+        &["Ours", "Ratio", "Without AVX-512"],
+    ]
+    .concat();
     let mut table = Table::new(name, &columns);
     let mut all = Vec::new();
     for (case, seconds) in cases.iter().zip(time(cases)) {
-        let speeds: Vec<_> = seconds.iter().map(|seconds| case.json.len() as f64 / seconds / 1e6).collect();
+        let speeds: Vec<_> = seconds
+            .iter()
+            .map(|seconds| case.json.len() as f64 / seconds / 1e6)
+            .collect();
         let best_peer = speeds[OURS..].iter().copied().fold(0.0, f64::max);
-        let mut row = vec![case.name.clone(), format!("{:.0}", case.json.len() as f64 / 1e3)];
-        row.extend(speeds[OURS..].iter().chain(&speeds[..1]).map(|speed| format!("{speed:.0}")));
-        row.extend(speeds[..OURS].iter().map(|speed| format!("{:.2}x", speed / best_peer)));
+        let mut row = vec![
+            case.name.clone(),
+            format!("{:.0}", case.json.len() as f64 / 1e3),
+        ];
+        row.extend(
+            speeds[OURS..]
+                .iter()
+                .chain(&speeds[..1])
+                .map(|speed| format!("{speed:.0}")),
+        );
+        row.extend(
+            speeds[..OURS]
+                .iter()
+                .map(|speed| format!("{:.2}x", speed / best_peer)),
+        );
         table.row(row);
-        all.push(Speeds { ours: speeds[0], narrower: speeds[1], best_peer });
+        all.push(Speeds {
+            ours: speeds[0],
+            narrower: speeds[1],
+            best_peer,
+        });
     }
     table.report();
     all
 }
 
 fn summarize(table: &mut Table, name: &str, cases: &[Speeds]) {
-    let mean = |speed: fn(&Speeds) -> f64| (cases.iter().map(|case| speed(case).ln()).sum::<f64>() / cases.len() as f64).exp();
+    let mean = |speed: fn(&Speeds) -> f64| {
+        (cases.iter().map(|case| speed(case).ln()).sum::<f64>() / cases.len() as f64).exp()
+    };
     let (ours, best_peer) = (mean(|case| case.ours), mean(|case| case.best_peer));
-    let lowest = cases.iter().map(|case| case.ours / case.best_peer).fold(f64::MAX, f64::min);
-    let ratios = [ours / best_peer, lowest, mean(|case| case.narrower) / best_peer].map(|ratio| format!("{ratio:.2}x"));
-    table.row([name.to_owned(), format!("{best_peer:.0}"), format!("{ours:.0}")].into_iter().chain(ratios));
+    let lowest = cases
+        .iter()
+        .map(|case| case.ours / case.best_peer)
+        .fold(f64::MAX, f64::min);
+    let ratios = [
+        ours / best_peer,
+        lowest,
+        mean(|case| case.narrower) / best_peer,
+    ]
+    .map(|ratio| format!("{ratio:.2}x"));
+    table.row(
+        [
+            name.to_owned(),
+            format!("{best_peer:.0}"),
+            format!("{ours:.0}"),
+        ]
+        .into_iter()
+        .chain(ratios),
+    );
 }
 
 fn scaling() {
-    let mut table = Table::new("fields-scaling", &["Input", "MB", "Time", "MB/s", "Extra memory, of input"]);
+    let mut table = Table::new(
+        "fields-scaling",
+        &["Input", "MB", "Time", "MB/s", "Extra memory, of input"],
+    );
     for megabytes in [2, 20, 200] {
         for case in generate::large(megabytes * 1_000_000) {
             let extra = extra_memory(&case);
@@ -134,8 +223,16 @@ fn scaling() {
                 start.elapsed().as_secs_f64()
             };
             let (seconds, len) = (median((0..5).map(time).collect()), case.json.len() as f64);
-            let figures = [duration(seconds), format!("{:.0}", len / seconds / 1e6), format!("{:.0}%", extra as f64 / len * 100.0)];
-            table.row([case.name, megabytes.to_string()].into_iter().chain(figures));
+            let figures = [
+                duration(seconds),
+                format!("{:.0}", len / seconds / 1e6),
+                format!("{:.0}%", extra as f64 / len * 100.0),
+            ];
+            table.row(
+                [case.name, megabytes.to_string()]
+                    .into_iter()
+                    .chain(figures),
+            );
         }
     }
     table.report();
@@ -144,7 +241,9 @@ fn scaling() {
 /// The most heap that a call has at once, less the length of its output.
 fn extra_memory(case: &Case) -> usize {
     // The allocator's high-water mark cannot be lowered, so what is in use is raised to meet it.
-    let _ballast = black_box(Vec::<u8>::with_capacity(HEAP.max_allocated() - HEAP.allocated()));
+    let _ballast = black_box(Vec::<u8>::with_capacity(
+        HEAP.max_allocated() - HEAP.allocated(),
+    ));
     let before = HEAP.allocated();
     let output = ours(&case.fields, &case.json);
     HEAP.max_allocated() - before - output.len()

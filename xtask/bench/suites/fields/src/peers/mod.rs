@@ -10,7 +10,13 @@ use rustc_hash::FxHashMap;
 
 pub type Prune = Box<dyn FnMut(&str, &[u8]) -> Vec<u8>>;
 
-pub const NAMES: [&str; 5] = ["serde_json", "sonic-rs", "sonic-rs DOM", "simd-json", "jiter"];
+pub const NAMES: [&str; 5] = [
+    "serde_json",
+    "sonic-rs",
+    "sonic-rs DOM",
+    "simd-json",
+    "jiter",
+];
 
 /// In the order of [`NAMES`].
 pub fn all() -> [Prune; 5] {
@@ -52,7 +58,8 @@ impl<'a> Tree<'a> {
             self.few.push((name, Self::default()));
             if self.few.len() > Self::FEW {
                 let unlisted = self.few.iter().enumerate().skip(self.many.len());
-                self.many.extend(unlisted.map(|(position, &(name, _))| (name, position)));
+                self.many
+                    .extend(unlisted.map(|(position, &(name, _))| (name, position)));
             }
             self.few.len() - 1
         });
@@ -69,7 +76,9 @@ impl<'a> Tree<'a> {
 
     #[inline]
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.position(key).map(|position| &self.few[position].1).or(self.wildcard.as_deref())
+        self.position(key)
+            .map(|position| &self.few[position].1)
+            .or(self.wildcard.as_deref())
     }
 
     #[inline]
@@ -93,7 +102,9 @@ fn close(out: &mut Vec<u8>, bracket: u8) {
 
 #[inline]
 fn write_key(out: &mut Vec<u8>, key: &str) {
-    if key.bytes().fold(false, |found, byte| found | (byte < b' ' || byte == b'"' || byte == b'\\')) {
+    if key.bytes().fold(false, |found, byte| {
+        found | (byte < b' ' || byte == b'"' || byte == b'\\')
+    }) {
         serde_json::to_writer(&mut *out, key).unwrap();
         out.push(b':');
     } else {

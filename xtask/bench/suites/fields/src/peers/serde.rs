@@ -2,7 +2,9 @@
 
 use std::{fmt, marker::PhantomData};
 
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    Deserialize, DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 use serde_json::value::RawValue;
 use sonic_rs::{JsonContainerTrait, LazyValue};
 
@@ -11,7 +13,9 @@ use super::{Tree, close, new_output, write_key, write_raw};
 pub fn serde_json(fields: &str, json: &[u8]) -> Vec<u8> {
     let mut parser = serde_json::Deserializer::from_str(simdutf8::basic::from_utf8(json).unwrap());
     let mut out = new_output(json);
-    Walk::<&RawValue>::new(&Tree::parse(fields), &mut out).deserialize(&mut parser).unwrap();
+    Walk::<&RawValue>::new(&Tree::parse(fields), &mut out)
+        .deserialize(&mut parser)
+        .unwrap();
     parser.end().unwrap();
     out
 }
@@ -19,7 +23,9 @@ pub fn serde_json(fields: &str, json: &[u8]) -> Vec<u8> {
 pub fn sonic(fields: &str, json: &[u8]) -> Vec<u8> {
     let mut parser = sonic_rs::Deserializer::from_str(simdutf8::basic::from_utf8(json).unwrap());
     let mut out = new_output(json);
-    Walk::<LazyValue>::new(&Tree::parse(fields), &mut out).deserialize(&mut parser).unwrap();
+    Walk::<LazyValue>::new(&Tree::parse(fields), &mut out)
+        .deserialize(&mut parser)
+        .unwrap();
     parser.end().unwrap();
     out
 }
@@ -48,7 +54,11 @@ pub fn sonic_dom(fields: &str, json: &[u8]) -> Vec<u8> {
         }
     }
     let mut out = new_output(json);
-    write(&sonic_rs::from_slice(json).unwrap(), &Tree::parse(fields), &mut out);
+    write(
+        &sonic_rs::from_slice(json).unwrap(),
+        &Tree::parse(fields),
+        &mut out,
+    );
     out
 }
 
@@ -77,7 +87,11 @@ struct Walk<'a, R> {
 
 impl<'a, R> Walk<'a, R> {
     fn new(tree: &'a Tree<'a>, out: &'a mut Vec<u8>) -> Self {
-        Self { tree, out, raw: PhantomData }
+        Self {
+            tree,
+            out,
+            raw: PhantomData,
+        }
     }
 
     fn scalar<E: Error>(self, value: impl serde::Serialize) -> Result<(), E> {
@@ -120,7 +134,10 @@ impl<'de, R: Raw<'de>> Visitor<'de> for Walk<'_, R> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
         self.out.push(b'[');
-        while elements.next_element_seed(Walk::<R>::new(self.tree, self.out))?.is_some() {
+        while elements
+            .next_element_seed(Walk::<R>::new(self.tree, self.out))?
+            .is_some()
+        {
             self.out.push(b',');
         }
         close(self.out, b']');

@@ -35,8 +35,14 @@ fn value(nodes: &[Node], tree: &Tree, out: &mut Vec<u8>) {
         Node::Object { len, .. } => {
             out.push(b'{');
             for _ in 0..len {
-                let Node::String(key) = nodes[at] else { unreachable!("keys are strings") };
-                if let Some(child) = if tree.is_whole() { Some(tree) } else { tree.get(key) } {
+                let Node::String(key) = nodes[at] else {
+                    unreachable!("keys are strings")
+                };
+                if let Some(child) = if tree.is_whole() {
+                    Some(tree)
+                } else {
+                    tree.get(key)
+                } {
                     write_key(out, key);
                     value(&nodes[at + 1..], child, out);
                     out.push(b',');
