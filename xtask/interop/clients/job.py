@@ -28,6 +28,15 @@ def wire_form(model: BaseModel) -> dict[str, Any]:
     return model.model_dump(mode="json", by_alias=True, exclude_unset=True)
 
 
+async def list_tools(client: Client, awaited: list[str]) -> list[dict[str, Any]]:
+    """Waits for these tools, since a gateway lists a slow server's later."""
+    while True:
+        tools = (await client.list_tools()).tools
+        if set(awaited) <= {tool.name for tool in tools}:
+            return [wire_form(tool) for tool in tools]
+        await anyio.sleep(1)
+
+
 async def outcome(client: Client, call: dict[str, Any]) -> dict[str, Any]:
     try:
         return {"result": wire_form(await client.call_tool(call["name"], call["arguments"]))}
@@ -39,6 +48,6 @@ async def run(connect: Connect) -> None:
     job = json.load(sys.stdin.buffer)
     with anyio.fail_after(DEADLINE_SECONDS):
         async with connect(job) as (client, version):
-            tools = [wire_form(tool) for tool in (await client.list_tools()).tools]
+            tools = await list_tools(client, job["awaited"])
             outcomes = [await outcome(client, call) for call in job["calls"]]
     print(json.dumps({"version": version, "tools": tools, "outcomes": outcomes}))

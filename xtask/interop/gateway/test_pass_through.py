@@ -8,10 +8,10 @@ from typing import TypeAlias
 import pytest
 
 from scripts import SCRIPTS, Script
-from transcript import Transcript, assert_same, record, without, without_era
+from transcript import Transcript, assert_same, record, without, without_era, without_meta
 from user import ELICITATION, EVERY_QUESTION
 from wire import ERAS, PROTOCOL, Object
-from workspace import Workspace
+from workspace import Workspace, wait_for
 
 Direct: TypeAlias = Callable[[str, str, bool], Transcript]
 
@@ -40,13 +40,14 @@ def nearest_era(server: str, era: str) -> str:
     return era if era in eras else eras[0]
 
 
-def comparable_tools(transcript: Transcript) -> dict[str, Object]:
+def comparable_tools(transcript: Transcript, ignored: list[str]) -> dict[str, Object]:
     """Output schemas are relaxed, which the official clients check."""
     tools = {}
     for name, tool in transcript.tools.items():
         schema = tool["inputSchema"]
         properties = without(schema.get("properties", {}), "fields")
-        tools[name] = dict(sorted(without(tool, "name", "outputSchema").items())) | {
+        members = without(tool, "name", "outputSchema", *ignored)
+        tools[name] = dict(sorted(without_meta(members, "mcp-toolkit/origin").items())) | {
             "inputSchema": without(schema, "properties") | {"properties": properties},
             "hasOutputSchema": "outputSchema" in tool,
         }
@@ -54,7 +55,9 @@ def comparable_tools(transcript: Transcript) -> dict[str, Object]:
 
 
 def assert_same_exchanges(expected: Transcript, found: Transcript, same_era: bool) -> None:
-    assert_same(comparable_tools(expected), comparable_tools(found))
+    # Where it offers no legacy tasks, the gateway runs them itself.
+    ignored = [] if "tasks" in found.introduction["capabilities"] else ["execution"]
+    assert_same(comparable_tools(expected, ignored), comparable_tools(found, ignored))
     sides = [expected.exchanges, found.exchanges]
     if not same_era:
         sides = [{key: without_era(exchange) for key, exchange in side.items()} for side in sides]
@@ -89,6 +92,7 @@ def test_the_tools_of_several_servers_answer_as_they_do_directly(
     era: str, workspace: Workspace, direct: Direct, subtests: pytest.Subtests
 ) -> None:
     with workspace.gateway(list(SCRIPTS), era, ELICITATION) as client:
+        wait_for(client, list(SCRIPTS))
         for server in SCRIPTS:
             with subtests.test(server):
                 own_era = nearest_era(server, era)

@@ -34,6 +34,8 @@ def record(client: Client, workspace: Workspace, script: Script, prefix: str = "
             exchange = call(client, tools[step.tool], params["arguments"])
         else:
             continue
+        if step.tool == "get-env":
+            exchange.result["content"][0]["text"] = own_variables(exchange.text, workspace)
         assert exchange.failed == step.fails, f"{step} gave {exchange.reply}"
         entry = encode(summarize(exchange, script)).replace(folder, "<workspace>")
         for pattern in script.varying:
@@ -53,6 +55,12 @@ def call(client: Client, tool: Object, arguments: Object) -> Exchange:
     return client.request("tools/call", params)
 
 
+def own_variables(environment: str, workspace: Workspace) -> str:
+    """A gateway adds a variable, to notice when it starts itself, and passes on usual ones."""
+    variables = json.loads(environment)
+    return repr([(name, variables[name]) for name in workspace.env])
+
+
 def summarize(exchange: Exchange, script: Script) -> Object:
     def sent(method: str) -> list[Object]:
         return [note["params"] for note in exchange.notifications if note["method"] == method]
@@ -60,7 +68,7 @@ def summarize(exchange: Exchange, script: Script) -> Object:
     return exchange.reply | {
         # A legacy server asks for roots when it likes. Its results show that it got them.
         "questions": [
-            {"method": question["method"], "params": question["params"]}
+            {"method": question["method"]} | without_meta(question["params"], "progressToken")
             for question in exchange.questions
             if question["method"] != "roots/list"
         ],
@@ -73,13 +81,16 @@ def without(members: Object, *names: str) -> Object:
     return {name: value for name, value in members.items() if name not in names}
 
 
+def without_meta(members: Object, *names: str) -> Object:
+    return without(members, "_meta") | {"_meta": without(members.get("_meta", {}), *names)}
+
+
 def without_era(exchange: Object) -> Object:
     """Drops what the protocol adds to a result in the modern era."""
     if "result" not in exchange:
         return exchange
     result = without(exchange["result"], "resultType", "ttlMs", "cacheScope")
-    meta = without(result.pop("_meta", {}), f"{PROTOCOL}serverInfo")
-    return exchange | {"result": result | {"_meta": meta}}
+    return exchange | {"result": without_meta(result, f"{PROTOCOL}serverInfo")}
 
 
 def assert_same(direct: dict[str, Object], through: dict[str, Object]) -> None:
@@ -89,6 +100,6 @@ def assert_same(direct: dict[str, Object], through: dict[str, Object]) -> None:
     for key in direct:
         before, after = (encode(side[key], indent=1).splitlines() for side in [direct, through])
         difference = difflib.unified_diff(before, after, f"direct {key}", "gateway", lineterm="")
-        report += [line[:200] for line in difference][:40]
+        report += [line[:200] for line in difference]
     if report:
-        pytest.fail("\n".join(report), pytrace=False)
+        pytest.fail("\n".join(report[:60]), pytrace=False)

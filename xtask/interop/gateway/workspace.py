@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from user import EVERY_QUESTION, ScriptedUser
-from wire import Client, Object, connect
+from wire import Client, Object, connect, eventually
 
 HERE = Path(__file__).parent
 SETTINGS = '{"name": "demo", "serial": 123456789012345678901234567890, "ratio": 1.10}'
@@ -28,6 +28,11 @@ def official(package: str) -> list[str]:
 def allowed_folders(client: Client) -> list[Path]:
     """Asks server-filesystem."""
     return [Path(line) for line in client.call("list_allowed_directories").text.splitlines()[1:]]
+
+
+def wait_for(client: Client, servers: list[str]) -> None:
+    """A gateway's first list leaves out the servers that are slow to start."""
+    eventually(lambda: {name.partition("__")[0] for name in client.tools()} == set(servers))
 
 
 class Workspace:

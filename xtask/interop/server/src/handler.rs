@@ -2,7 +2,10 @@
 
 #![expect(deprecated, reason = "the legacy era is served too")]
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, Mutex},
+};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -20,11 +23,13 @@ use crate::fixtures::{model, notifications::Changed, prompts, resources};
 pub type Context = RequestContext<RoleServer>;
 pub type Result<T, E = ErrorData> = std::result::Result<T, E>;
 
+const LATE_TOOL: &str = "added_later";
+
 /// Clones share their state, since a modern HTTP request gets a handler of its own.
 #[derive(Clone)]
 pub struct Server {
     versions: &'static [ProtocolVersion],
-    tools: Arc<ToolRouter<Self>>,
+    tools: Arc<Mutex<ToolRouter<Self>>>,
     pub tasks: TaskManager,
     pub changes: broadcast::Sender<Changed>,
 }
@@ -39,14 +44,25 @@ impl Server {
             + Self::task_tools();
         Self {
             versions,
-            tools: Arc::new(tools),
+            tools: Arc::new(Mutex::new(tools.with_disabled(LATE_TOOL))),
             tasks: TaskManager::new(),
             changes: broadcast::Sender::new(16),
         }
     }
+
+    pub fn add_late_tool(&self) {
+        self.tools
+            .lock()
+            .expect("no holder panics")
+            .enable_route(LATE_TOOL);
+    }
+
+    fn tools(&self) -> ToolRouter<Self> {
+        self.tools.lock().expect("no holder panics").clone()
+    }
 }
 
-#[tool_handler(router = self.tools)]
+#[tool_handler(router = self.tools())]
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(model(json!({

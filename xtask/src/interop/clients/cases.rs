@@ -136,6 +136,10 @@ impl Case {
         }
     }
 
+    pub fn listed_tool(&self) -> Option<&str> {
+        (!matches!(self.expected, Expected::Hidden)).then_some(&self.tool)
+    }
+
     pub fn call(&self) -> Value {
         json!({ "name": self.tool, "arguments": self.arguments })
     }

@@ -62,7 +62,12 @@ impl Client {
             .python
             .map_or("node".into(), |python| installed.python(python));
         let calls: Vec<_> = session.cases.iter().map(|case| case.call()).collect();
-        let job = json!({ "version": self.version, "server": session.server, "calls": calls });
+        let awaited: Vec<_> = session
+            .cases
+            .iter()
+            .filter_map(|case| case.listed_tool())
+            .collect();
+        let job = json!({ "version": self.version, "server": session.server, "awaited": awaited, "calls": calls });
         let script = self.script;
         let report = quietly(cmd!(sh, "{runtime} clients/{script}").stdin(job.to_string()))?;
         let report: Value = serde_json::from_str(&report)?;
