@@ -49,9 +49,9 @@ fn project_of(file: &Path) -> Option<PathBuf> {
         let places = Loader::new(Environment::current())
             .workspace(folder)
             .places();
-        places
-            .iter()
-            .any(|place| place.in_workspace && place.path.canonicalize().is_ok_and(|path| path == real))
+        places.iter().any(|place| {
+            place.in_workspace && place.path.canonicalize().is_ok_and(|path| path == real)
+        })
     };
     file.ancestors()
         .skip(1)
