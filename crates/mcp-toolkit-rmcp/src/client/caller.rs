@@ -95,9 +95,15 @@ struct Asked(Option<rmcp::service::RequestHandle<RoleServer>>);
 
 impl Drop for Asked {
     fn drop(&mut self) {
-        if let (Some(handle), Ok(runtime)) = (self.0.take(), tokio::runtime::Handle::try_current())
-        {
-            runtime.spawn(handle.cancel(None));
+        if let Some(handle) = self.0.take() {
+            in_background(handle.cancel(None));
         }
+    }
+}
+
+/// Spawns work from a destructor, which may run after the runtime has gone.
+pub(crate) fn in_background(work: impl Future<Output: Send> + Send + 'static) {
+    if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+        runtime.spawn(work);
     }
 }

@@ -33,7 +33,7 @@ pub enum Error {
         /// The lowest limit that works.
         least: usize,
     },
-    /// SIGINT or SIGTERM arrived during start-up. Every server has been stopped.
+    /// A signal arrived, or the client left, during start-up. Every server has been stopped.
     #[error("interrupted during start-up")]
     Interrupted,
     /// Signals could not be listened for.

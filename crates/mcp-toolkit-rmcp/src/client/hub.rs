@@ -56,6 +56,7 @@ pub(crate) struct Hub {
     /// The roots of a modern client, which can only be asked during one of its requests.
     pub remembered_roots: Mutex<Option<Object>>,
     pub roots_given: Notify,
+    /// Whether any client has listed the tools.
     pub listed: AtomicBool,
     pub is_gateway: bool,
     handshake_deadline: OnceLock<Instant>,
@@ -112,7 +113,7 @@ impl Hub {
     }
 
     pub fn report(&self, server: &Server) {
-        let report = server.report(self.is_lone);
+        let report = ServerReport::new(server, self.is_lone);
         if self.is_gateway && report.status == Status::Ready && !report.left_out.is_empty() {
             let left_out = report.left_out.join(", ");
             tracing::warn!(
@@ -125,7 +126,7 @@ impl Hub {
         }
     }
 
-    /// Tells the clients that the tools have changed, if any of them has seen the old ones.
+    /// Tells the clients that the tools have changed.
     pub fn announce_tools(self: &Arc<Self>) {
         let hub = self.clone();
         tokio::spawn(async move {

@@ -30,18 +30,23 @@ impl RootRules {
         let Some(guard) = &self.guard else {
             return;
         };
+        answer.retain(|key| matches!(key, "roots" | "_meta"));
         let mut seen = HashSet::new();
-        let narrowed = offered.iter().filter_map(Json::members).flat_map(|root| {
-            let uri = root.read::<String>("uri");
-            let (client, problems) = Roots::from_uris(uri, UriOptions::new().lenient(true));
-            problems
-                .iter()
-                .for_each(|problem| tracing::warn!("ignoring a root of the client: {problem}"));
-            let inside = guard.narrow(&client).to_roots();
-            inside
-                .into_iter()
-                .map(move |inside| root.clone().with("uri", inside.uri()).to_json())
-        });
+        let narrowed = offered
+            .iter()
+            .filter_map(Json::members)
+            .flat_map(|mut root| {
+                let uri = root.read::<String>("uri");
+                root.retain(|key| matches!(key, "uri" | "name" | "_meta"));
+                let (client, problems) = Roots::from_uris(uri, UriOptions::new().lenient(true));
+                problems
+                    .iter()
+                    .for_each(|problem| tracing::warn!("ignoring a root of the client: {problem}"));
+                let inside = guard.narrow(&client).to_roots();
+                inside
+                    .into_iter()
+                    .map(move |inside| root.clone().with("uri", inside.uri()).to_json())
+            });
         answer.set(
             "roots",
             Json::array(narrowed.filter(|root| seen.insert(root.clone()))),

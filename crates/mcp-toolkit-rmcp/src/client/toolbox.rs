@@ -90,7 +90,7 @@ impl Toolbox {
         self.shared
             .entries
             .iter()
-            .map(|server| server.report(self.shared.hub.is_lone))
+            .map(|server| ServerReport::new(server, self.shared.hub.is_lone))
             .collect()
     }
 

@@ -48,6 +48,8 @@ async fn a_reply_that_cannot_be_decoded_fails_its_call_at_once() {
         r#"{"content":[],"x":NaN}"#,
         r#"{"content":[],"x":"\ud800"}"#,
         r#"{"content":[],"x":"\uDC00"}"#,
+        r#"{"content":[],"x":"\ud800 \udc00"}"#,
+        r#"{"content":[],"x":"\ud800\u0041"}"#,
         r#"{"content":[1,]}"#,
         &deep(126),
         &deep(100_000),

@@ -10,7 +10,7 @@ const CONTENT: &str = r#"[{"type":"hologram","depth":3},{"type":"text","text":"{
 #[tokio::test]
 async fn a_result_arrives_as_the_server_wrote_it() {
     let members = format!(
-        r#""content":{CONTENT},"structuredContent":{{"z":123456789012345678901234567890,"a":0.1000000000000000055,"s":"\ud83d\ude00\/"}},"tools":[],"_meta":{{"k":1}}"#
+        r#""content":{CONTENT},"structuredContent":{{"z":123456789012345678901234567890,"a":0.1000000000000000055,"s":"\ud83d\uDE00\/\\ud800"}},"tools":[],"_meta":{{"k":1}}"#
     );
     for (client_era, server_era) in ERA_PAIRS {
         let mut client = Client::of(lone(&["--era", server_era]), client_era).await;

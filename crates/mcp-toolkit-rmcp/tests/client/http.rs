@@ -272,6 +272,33 @@ async fn a_lost_session_is_replaced_and_the_last_one_is_ended() {
 }
 
 #[tokio::test]
+async fn a_server_that_goes_away_gets_a_status() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    port.set_nonblocking(true).unwrap();
+    let [listener, leftover] =
+        [(); 2].map(|()| TcpListener::from_std(port.try_clone().unwrap()).unwrap());
+    let url = format!("http://{}/mcp", port.local_addr().unwrap());
+    let stop = tokio_util::sync::CancellationToken::new();
+    tokio::spawn(
+        axum::serve(listener, Remote::default().router())
+            .with_graceful_shutdown(stop.clone().cancelled_owned())
+            .into_future(),
+    );
+    let toolbox = Toolbox::lone(entry(&url)).connect().await.unwrap();
+    stop.cancel();
+    // Keeping the port, and hanging up on every caller, lets no other test be mistaken for the server.
+    tokio::spawn(async move { while leftover.accept().await.is_ok() {} });
+    eventually(async || toolbox.call("headers", object!({})).await.is_err()).await;
+    eventually(async || {
+        toolbox.servers()[0]
+            .status
+            .to_string()
+            .contains("cannot be reached")
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn redirects_stay_within_the_origin() {
     let visits = Arc::new(AtomicUsize::new(0));
     let counter = visits.clone();

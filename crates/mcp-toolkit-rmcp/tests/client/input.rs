@@ -83,6 +83,29 @@ async fn a_result_that_follows_input_is_pruned_and_its_call_was_sent_once() {
 }
 
 #[tokio::test]
+async fn an_abandoned_question_does_not_swallow_the_next() {
+    let mut client = Client::with(
+        lone(&[]),
+        Toolkit::new(),
+        "modern",
+        json!({ "elicitation": {} }),
+    )
+    .await;
+    let (first, second) = (
+        client.begin_call("ask", elicitation()).await,
+        client.begin_call("ask", elicitation()).await,
+    );
+    let parked = client
+        .next(|reply| reply["id"] == first || reply["id"] == second)
+        .await;
+    assert_eq!(parked["result"]["resultType"], "input_required");
+    let other = client
+        .next(|reply| reply["id"] == first || reply["id"] == second)
+        .await;
+    assert_eq!(other["result"]["resultType"], "input_required");
+}
+
+#[tokio::test]
 async fn what_the_caller_cannot_answer_gets_an_error_rather_than_a_hang() {
     for era in ERAS {
         let mut client = Client::of(lone(&[]), era).await;

@@ -1,10 +1,10 @@
 //! What is left running afterwards. The gateway here is this test binary, started again.
 
-use std::{env, process::Stdio};
+use std::{env, process::Stdio, time::Duration};
 
 use mcp_registry::{Entry, Environment, Loader};
 use mcp_toolkit_rmcp::{
-    client::{Gateway, Toolbox},
+    client::{Error, Gateway, Toolbox},
     server::Toolkit,
 };
 use nix::{
@@ -144,6 +144,26 @@ async fn a_signal_during_start_up_leaves_nothing_behind() {
     eventually(async || !journal.pids().is_empty()).await;
     signal(&gateway, Signal::SIGTERM);
     assert!(soon(gateway.wait()).await.unwrap().success());
+    assert!(journal.survivors().is_empty());
+}
+
+#[tokio::test]
+async fn end_of_input_during_start_up_leaves_nothing_behind() {
+    let (journal, _folder) = journal();
+    let servers = lone(&[
+        "--wait-for",
+        "a file that never appears",
+        "--journal",
+        journal.path(),
+    ])
+    .startup_timeout(Duration::from_secs(600));
+    let outcome = soon(Gateway::over(
+        servers,
+        tokio::io::empty(),
+        tokio::io::sink(),
+    ))
+    .await;
+    assert!(matches!(outcome, Err(Error::Interrupted)));
     assert!(journal.survivors().is_empty());
 }
 

@@ -8,7 +8,7 @@ use std::{
 use rmcp::ErrorData;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Exchange;
+use super::legacy::Exchange;
 use crate::client::{
     Failure,
     upstream::{Question, Request},
@@ -106,7 +106,10 @@ impl Parked {
             .unwrap_or_else(PoisonError::into_inner)
             .remove(&state);
         match waiting.filter(|waiting| waiting.subject == subject(request)) {
-            Some(waiting) => Ok(Some((waiting.exchange, waiting.question))),
+            Some(waiting) => {
+                waiting.exchange.pending.note_answered();
+                Ok(Some((waiting.exchange, waiting.question)))
+            }
             None => Err(Failure::Refused(ErrorData::invalid_params(
                 "this requestState is unknown, used or expired",
                 None,

@@ -5,7 +5,11 @@ mod signals;
 mod stdio;
 mod transport;
 
-use std::{collections::HashMap, fmt, time::Duration};
+use std::{
+    collections::{HashMap, VecDeque},
+    fmt,
+    time::Duration,
+};
 
 use futures_util::{FutureExt, future::BoxFuture};
 use rmcp::{ServiceExt, model::InitializeRequestParams, service::ServerInitializeError};
@@ -26,6 +30,9 @@ use crate::server::Toolkit;
 
 /// How long to wait for the client to introduce itself before starting the servers anyway.
 const FIRST_WORD: Duration = Duration::from_secs(2);
+/// How long a lone server may go on starting after the input has ended.
+const ABANDONED: Duration = Duration::from_secs(8);
+const READ_AHEAD: usize = 64;
 /// How long the client has to read the last replies.
 const FLUSH: Duration = Duration::from_secs(5);
 
@@ -49,7 +56,7 @@ type Output = Box<dyn AsyncWrite + Send + Unpin>;
 /// ```
 pub struct Gateway {
     toolbox: Toolbox,
-    first: Option<Line>,
+    read_ahead: VecDeque<Line>,
     input: LineReader<Input>,
     output: Output,
     stop: BoxFuture<'static, ()>,
@@ -63,7 +70,8 @@ impl Gateway {
     ///
     /// # Errors
     ///
-    /// For a setting that cannot work, and [`Error::Interrupted`] on a [`termination`] signal.
+    /// For a setting that cannot work, and [`Error::Interrupted`] on a [`termination`] signal or
+    /// when the client has long gone.
     pub async fn stdio(builder: ToolboxBuilder) -> Result<Self, Error> {
         Self::open(
             builder,
@@ -103,18 +111,20 @@ impl Gateway {
         builder.client = builder.client.or_else(|| introduction(first.as_ref()?));
         builder.is_gateway = true;
         let toolbox = builder.start()?;
-        if toolbox.lone_server().is_some() {
-            tokio::select! {
-                () = toolbox.settled() => {}
-                () = &mut stop => {
-                    toolbox.shutdown().await;
-                    return Err(Error::Interrupted);
-                }
-            }
+        let mut read_ahead = VecDeque::from_iter(first);
+        let is_interrupted = toolbox.lone_server().is_some()
+            && tokio::select! {
+                () = toolbox.settled() => false,
+                () = &mut stop => true,
+                () = abandoned(&mut input, &mut read_ahead) => true,
+            };
+        if is_interrupted {
+            toolbox.shutdown().await;
+            return Err(Error::Interrupted);
         }
         Ok(Self {
             toolbox,
-            first,
+            read_ahead,
             input,
             output,
             stop,
@@ -135,7 +145,7 @@ impl Gateway {
     pub async fn serve(self, toolkit: Toolkit) -> Result<(), Error> {
         let Self {
             toolbox,
-            first,
+            read_ahead,
             input,
             output,
             stop,
@@ -143,7 +153,7 @@ impl Gateway {
         let (lines, unwritten) = mpsc::unbounded_channel();
         let transport = Downstream {
             toolbox: toolbox.clone(),
-            first,
+            read_ahead,
             input,
             output: lines,
             relays: HashMap::new(),
@@ -184,6 +194,17 @@ impl Gateway {
         tokio::join!(toolbox.shutdown(), flushed);
         outcome
     }
+}
+
+/// Resolves some time after the input has ended. Requests that were piped in may still want answers.
+async fn abandoned(input: &mut LineReader<Input>, lines: &mut VecDeque<Line>) {
+    while lines.len() < READ_AHEAD {
+        match input.next().await {
+            Some(line) => lines.push_back(line),
+            None => return tokio::time::sleep(ABANDONED).await,
+        }
+    }
+    std::future::pending().await
 }
 
 /// Who the client is, according to its first message.

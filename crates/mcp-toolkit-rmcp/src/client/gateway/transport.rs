@@ -1,6 +1,9 @@
 //! An rmcp transport that decodes only what the wrapper looks at, and sends the servers' own bytes.
 
-use std::{collections::HashMap, io};
+use std::{
+    collections::{HashMap, VecDeque},
+    io,
+};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
@@ -46,8 +49,8 @@ impl From<Outgoing> for Vec<u8> {
 
 pub(super) struct Downstream {
     pub toolbox: Toolbox,
-    /// What was read before the servers were started.
-    pub first: Option<Line>,
+    /// What was read while the servers were starting.
+    pub read_ahead: VecDeque<Line>,
     pub input: LineReader<Input>,
     pub output: mpsc::UnboundedSender<Outgoing>,
     pub relays: HashMap<RequestId, Relay>,
@@ -307,7 +310,7 @@ impl Transport<RoleServer> for Downstream {
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            let line = match self.first.take() {
+            let line = match self.read_ahead.pop_front() {
                 Some(line) => Some(line),
                 None => self.input.next().await,
             };

@@ -22,9 +22,9 @@ use crate::client::{
     wire::{Line, LineReader, MAX_MESSAGE, widen_pipe, write_lines},
 };
 
-/// The time given after end of input, and again after SIGTERM. Clients allow a gateway about
-/// four seconds before they kill it, and its children must be gone by then.
-const GRACE: Duration = Duration::from_secs(1);
+/// The time given after end of input, and again after SIGTERM. The official clients kill a gateway
+/// two seconds after their own SIGTERM, and its children must be gone by then.
+const GRACE: Duration = Duration::from_millis(800);
 /// How long to keep reading after an exit, when a grandchild holds the pipes open.
 const DRAIN: Duration = Duration::from_millis(250);
 const STDERR_LINE: usize = 64 << 10;

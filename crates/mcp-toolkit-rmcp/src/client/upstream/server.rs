@@ -17,7 +17,7 @@ use tokio::{
 
 use super::Session;
 use crate::client::{
-    Failure, ServerReport, Status, ToolReport,
+    Failure, Status, ToolReport,
     catalog::{Catalog, Exposure},
     text::Redactor,
 };
@@ -139,10 +139,6 @@ impl Server {
             Phase::Failed { failure, .. } => Status::Failed(failure.clone()),
             Phase::Off(status) => status.clone(),
         }
-    }
-
-    pub fn report(&self, is_lone: bool) -> ServerReport {
-        ServerReport::new(self, is_lone)
     }
 
     pub fn note_served(&self) {

@@ -249,7 +249,11 @@ impl Supervisor<'_> {
                 Ok(tools) => tools,
                 Err(_) if session.connection.is_closed() => return std::future::pending().await,
                 Err(failure) => {
-                    tracing::warn!("cannot list tools: {}", failure.of(server.id()));
+                    let cause = server.redactor.redact(&failure.to_string());
+                    tracing::warn!(
+                        "server {:?}, asked for its tools again, {cause}",
+                        server.id()
+                    );
                     // After an announcement the old definitions are known to be wrong.
                     if changes > seen {
                         Vec::new()

@@ -97,10 +97,13 @@ impl Object {
     }
 
     pub fn set(&mut self, key: &str, value: Json) {
-        match self.0.iter_mut().rfind(|(name, _)| name == key) {
-            Some((_, old)) => *old = value,
-            None => self.0.push((key.to_owned(), value)),
-        }
+        let place = self
+            .0
+            .iter()
+            .position(|(name, _)| name == key)
+            .unwrap_or(self.0.len());
+        self.remove(key);
+        self.0.insert(place, (key.to_owned(), value));
     }
 
     pub fn set_default(&mut self, key: &str, value: &(impl Serialize + ?Sized)) {

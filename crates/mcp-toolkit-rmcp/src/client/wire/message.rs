@@ -1,12 +1,18 @@
+use std::sync::LazyLock;
+
 use bytes::Bytes;
+use mcp_fields::{Selection, Shape};
 use memchr::memmem;
 use rmcp::ErrorData;
 use serde::de::IgnoredAny;
 
-use super::{Json, Object, TOO_LONG, scanner::Scanner};
+use super::{
+    Json, Object, TOO_LONG,
+    scanner::{Scanner, is_escaped},
+};
 
-/// Above this nesting a message may be too deep for serde_json, which then has the last word.
-const SURELY_SHALLOW: usize = 120;
+/// serde_json refuses the 128th level.
+const MAX_DEPTH: usize = 127;
 
 #[derive(Debug)]
 pub(crate) enum Message {
@@ -165,13 +171,32 @@ impl Message {
 
 /// Accepts what serde_json would decode, so that no peer is sent something it silently drops.
 fn validate(text: &[u8], depth: usize) -> Result<(), String> {
-    let text = str::from_utf8(text).map_err(|error| error.to_string())?;
-    let has = |needle| memmem::find(text.as_bytes(), needle).is_some();
-    // Skipping a value checks neither its depth nor that surrogates come in pairs.
-    let checked = if depth > SURELY_SHALLOW || has(br"\ud") || has(br"\uD") {
-        serde_json::from_str::<serde_json::Value>(text).map(drop)
-    } else {
-        serde_json::from_str::<IgnoredAny>(text).map(drop)
-    };
-    checked.map_err(|error| error.to_string())
+    // The byte pruner validates all it skips, several times faster than serde_json.
+    static ONE_MEMBER: LazyLock<Selection> =
+        LazyLock::new(|| "jsonrpc".parse().expect("this is a selection"));
+    if depth > MAX_DEPTH {
+        return Err("it is nested past the limit of 128 levels".to_owned());
+    }
+    ONE_MEMBER
+        .prune_json(text, Shape::Record)
+        .map_err(|error| error.to_string())?;
+    if has_lone_surrogate(text) {
+        return Err("a string holds half of a surrogate pair".to_owned());
+    }
+    Ok(())
+}
+
+/// For valid JSON, whose grammar allows these.
+fn has_lone_surrogate(text: &[u8]) -> bool {
+    let mut low_half_at = None;
+    for at in memmem::find_iter(text, br"\u").filter(|&at| !is_escaped(text, at)) {
+        let digits = [text[at + 2], text[at + 3]].map(|digit| digit.to_ascii_lowercase());
+        let is_low_half = matches!(digits, [b'd', b'c'..=b'f']);
+        if low_half_at != is_low_half.then_some(at) {
+            return true;
+        }
+        low_half_at =
+            matches!(digits, [b'd', b'8' | b'9' | b'a' | b'b']).then_some(at + r"\ud800".len());
+    }
+    low_half_at.is_some()
 }

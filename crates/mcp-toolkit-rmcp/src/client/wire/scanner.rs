@@ -9,7 +9,8 @@ use super::{Json, Object};
 pub(super) struct Scanner<'a> {
     text: &'a Bytes,
     at: usize,
-    /// The deepest nesting inside any value that was skipped.
+    depth: usize,
+    /// The deepest nesting met so far.
     pub deepest: usize,
 }
 
@@ -18,6 +19,7 @@ impl<'a> Scanner<'a> {
         Self {
             text,
             at: 0,
+            depth: 0,
             deepest: 0,
         }
     }
@@ -43,12 +45,14 @@ impl<'a> Scanner<'a> {
         mut each: impl FnMut(&mut Self) -> Option<()>,
     ) -> Option<()> {
         self.eat(open)?;
+        self.depth += 1;
         if self.peek()? != close {
             each(self)?;
             while self.eat(b',').is_some() {
                 each(self)?;
             }
         }
+        self.depth -= 1;
         self.eat(close)
     }
 
@@ -101,7 +105,7 @@ impl<'a> Scanner<'a> {
                 b'"' => at = end_of_string(text, at)?,
                 b'{' | b'[' => {
                     depth += 1;
-                    self.deepest = self.deepest.max(depth);
+                    self.deepest = self.deepest.max(self.depth + depth);
                 }
                 b'}' | b']' if depth == 1 => return Some(at),
                 b'}' | b']' => depth -= 1,
@@ -115,16 +119,21 @@ impl<'a> Scanner<'a> {
 fn end_of_string(text: &[u8], mut at: usize) -> Option<usize> {
     loop {
         at += next_bare_quote(text, at)?;
-        let backslashes = text[..at]
-            .iter()
-            .rev()
-            .take_while(|&&byte| byte == b'\\')
-            .count();
         at += 1;
-        if backslashes % 2 == 0 {
+        if !is_escaped(text, at - 1) {
             return Some(at);
         }
     }
+}
+
+pub(super) fn is_escaped(text: &[u8], at: usize) -> bool {
+    text[..at]
+        .iter()
+        .rev()
+        .take_while(|&&byte| byte == b'\\')
+        .count()
+        % 2
+        == 1
 }
 
 /// The distance to the next quote, passing over most of those that are plainly escaped.

@@ -128,6 +128,11 @@ fn main() {
         eprintln!("{text}");
         process::exit(3);
     }
+    if let Some(delay) = mock.flags.get("--delay") {
+        thread::sleep(Duration::from_millis(
+            delay.parse().expect("a delay is a number"),
+        ));
+    }
     for _ in 0..60_000 {
         if mock
             .flags

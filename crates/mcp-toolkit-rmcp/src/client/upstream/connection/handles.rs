@@ -32,6 +32,13 @@ impl Pending {
         Event::Reply(self.reply().await)
     }
 
+    /// Makes the request a first choice again for the server's next question.
+    pub fn note_answered(&self) {
+        if let Some(call) = self.connection.table().calls.get_mut(&self.id) {
+            call.is_asked = false;
+        }
+    }
+
     /// The reply. Safe to cancel.
     pub async fn reply(&mut self) -> Result<Object, Failure> {
         (&mut self.reply).await.unwrap_or(Err(Failure::Stopped))

@@ -58,6 +58,8 @@ pub(crate) enum Owner {
 struct Call {
     owner: Owner,
     method: String,
+    /// Whether it has a question already. A modern caller takes one at a time, and may never come back.
+    is_asked: bool,
     progress_token: Option<Json>,
     events: Option<mpsc::Sender<Event>>,
     reply: oneshot::Sender<Result<Object, Failure>>,
@@ -88,13 +90,14 @@ impl Table {
             .calls
             .iter()
             .filter(|(_, call)| !matches!(call.owner, Owner::Toolbox | Owner::Subscription));
-        let Some((&first, Call { owner, .. })) = calls.next() else {
+        let Some((&id, first)) = calls.next() else {
             return Ok(None);
         };
-        calls.try_fold(Some(first), |newest, (&id, call)| {
-            let same = call.owner == *owner && *owner != Owner::Anonymous;
-            same.then_some(newest.max(Some(id))).ok_or(())
-        })
+        let best = calls.try_fold((!first.is_asked, id), |best, (&id, call)| {
+            let same = call.owner == first.owner && call.owner != Owner::Anonymous;
+            same.then_some(best.max((!call.is_asked, id))).ok_or(())
+        });
+        best.map(|(_, id)| Some(id))
     }
 }
 
@@ -181,6 +184,7 @@ impl Connection {
                 Call {
                     owner,
                     method: method.clone(),
+                    is_asked: false,
                     progress_token,
                     events,
                     reply,

@@ -74,7 +74,8 @@ impl Connection {
         }
     }
 
-    fn awaited(&self) -> Vec<u64> {
+    /// The requests whose replies are expected soon.
+    pub fn awaited(&self) -> Vec<u64> {
         let table = self.table();
         let awaited = table
             .calls
@@ -143,6 +144,14 @@ impl Connection {
             .questions
             .extend(canonical(&id).map(|id| (id, withdrawn.clone())));
         let call = related.map_or_else(|| table.likely_call(), |id| Ok(Some(id)));
+        if let Some(call) = call
+            .ok()
+            .flatten()
+            .and_then(|id| table.calls.get_mut(&id))
+            .filter(|_| method != "ping")
+        {
+            call.is_asked = true;
+        }
         let question = Question {
             method,
             params,

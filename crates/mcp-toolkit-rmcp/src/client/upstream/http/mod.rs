@@ -175,15 +175,8 @@ impl Http {
             .request(Method::POST, headers, outgoing.message.to_line().into())
             .await?;
         let status = response.status();
-        // The protocol asks for 404 here, but many servers answer 400.
-        if self.session.get().is_some()
-            && matches!(status, StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST)
-        {
-            let failure = self.endpoint.failure(
-                Some(status),
-                format!("no longer accepts the session (HTTP {status})"),
-            );
-            self.connection.close(failure);
+        if status == StatusCode::NOT_FOUND {
+            self.lose_session(status);
         }
         let is_initialize =
             matches!(&outgoing.message, Message::Request { method, .. } if method == "initialize");
@@ -197,11 +190,25 @@ impl Http {
         Ok(response)
     }
 
+    fn lose_session(&self, status: StatusCode) {
+        if self.session.get().is_some() {
+            let reason = format!("no longer accepts the session (HTTP {status})");
+            self.connection
+                .close(self.endpoint.failure(Some(status), reason));
+        }
+    }
+
     /// Sends a request and takes in its reply. Returns the failure that applies if none came.
     async fn exchange(&self, id: u64, request: &Outgoing) -> Failure {
         let mut response = match self.post(request).await {
             Ok(response) => response,
-            Err(failure) => return failure,
+            Err(failure) => {
+                // With other replies still on their way, the server may not be gone.
+                if self.connection.awaited() == [id] {
+                    self.connection.close(failure.clone());
+                }
+                return failure;
+            }
         };
         if !is_event_stream(&response) {
             return self.read_body(id, response).await;
@@ -234,7 +241,18 @@ impl Http {
             .collect()
             .await
         {
-            Ok(body) => _ = self.connection.receive(body.to_bytes(), Some(id)),
+            Ok(body) => {
+                let body = body.to_bytes();
+                // The protocol asks for 404 when a session is lost, but many servers answer 400.
+                if status == StatusCode::BAD_REQUEST
+                    && String::from_utf8_lossy(&body)
+                        .to_lowercase()
+                        .contains("session")
+                {
+                    self.lose_session(status);
+                }
+                self.connection.receive(body, Some(id));
+            }
             Err(error) if error.is::<LengthLimitError>() => return Failure::bad_reply(TOO_LONG),
             Err(error) => return self.endpoint.broken("broke off its reply", &*error),
         }
@@ -315,10 +333,7 @@ impl Http {
                 Ok(response) if response.status().is_server_error() && was_offered => {}
                 Ok(response) => {
                     if was_offered && response.status() == StatusCode::NOT_FOUND {
-                        self.connection.close(
-                            self.endpoint
-                                .failure(Some(response.status()), "ended the session"),
-                        );
+                        self.lose_session(response.status());
                     }
                     return None;
                 }
