@@ -245,7 +245,6 @@ impl Downstream {
                 .get(era::CLIENT_CAPABILITIES)
                 .is_none();
         let tools = list.tools.iter().map(|tool| {
-            let mut sent = Object::of(tool);
             let original = self
                 .toolbox
                 .find(&tool.name)
@@ -255,15 +254,14 @@ impl Downstream {
                 (&original.tool.annotations, &original.tool.description)
                     == (&tool.annotations, &tool.description)
             });
-            for (key, value) in original
-                .and_then(|original| original.definition.members())
-                .unwrap_or_default()
-                .iter()
-            {
-                if !EDITED.contains(&key) || (key == "execution" && offers_tasks) {
-                    sent.set(key, value.clone());
-                }
-            }
+            let Some(mut unedited) = original.and_then(|original| original.definition.members())
+            else {
+                return Json::of(tool);
+            };
+            unedited.retain(|key| !EDITED.contains(&key) || (key == "execution" && offers_tasks));
+            let mut sent = Object::of(tool);
+            sent.retain(|key| EDITED.contains(&key));
+            sent.append(unedited);
             sent.to_json()
         });
         let mut result = Object::of(&ListToolsResult {

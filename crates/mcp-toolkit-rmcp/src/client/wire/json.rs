@@ -117,6 +117,10 @@ impl Object {
         self
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub fn remove(&mut self, key: &str) {
         self.retain(|name| name != key);
     }

@@ -7,6 +7,7 @@ use tokio::{
 };
 
 const READ_SIZE: usize = 16 << 10;
+const LEAST_ROOM: usize = 4 << 10;
 /// A buffer that grew past this is given back after its line.
 const KEPT_SIZE: usize = 4 << 20;
 
@@ -48,7 +49,10 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
                 self.take(self.buffer.len(), false)
             } else {
                 self.searched = self.buffer.len();
-                self.buffer.reserve(READ_SIZE);
+                // Lines share the buffer, so making room usually means allocating another.
+                if self.buffer.capacity() - self.buffer.len() < LEAST_ROOM {
+                    self.buffer.reserve(READ_SIZE);
+                }
                 match self.input.read_buf(&mut self.buffer).await {
                     Ok(1..) => None,
                     _ if self.buffer.is_empty() => return None,
