@@ -31,6 +31,7 @@ use crate::rules::Paths;
 
 /// A chunk is this many spans, each as long as a vector has bits.
 const SPANS: usize = 8;
+const FEW_SPANS: usize = 3;
 /// The longest span, in bytes.
 const MAX_SPAN: usize = 512;
 /// The most blocks in a chunk. One `u64` has a bit for each.
@@ -57,7 +58,18 @@ pub(super) fn index<'a, S: Simd>(
         (Tokenizer::new(simd), Nesting::new(), Grammar::new(simd));
     let (mut in_object, mut filter) = (Switch::default(), paths.filter_for_all());
     let (mut faults, mut spaces, mut is_utf8_to) = (none(simd), none(simd), 0);
-    let (mut planes, mut tokens) = ([Planes::none(simd); SPANS], [Tokens::none(simd); SPANS]);
+    // Clearing room for a whole chunk would be a good part of the work on a short text.
+    let (mut short, mut long);
+    let (planes, tokens): (&mut [_], &mut [_]) = if spans <= FEW_SPANS {
+        short = (
+            [Planes::none(simd); FEW_SPANS],
+            [Tokens::none(simd); FEW_SPANS],
+        );
+        (&mut short.0, &mut short.1)
+    } else {
+        long = ([Planes::none(simd); SPANS], [Tokens::none(simd); SPANS]);
+        (&mut long.0, &mut long.1)
+    };
     let [mut marks, mut objects, mut keys, mut passes] = [[0; CHUNK_BLOCKS]; 4];
 
     for first in (0..spans).step_by(SPANS) {

@@ -183,9 +183,11 @@ fn compare(name: &str, cases: &[Case], time: fn(&[Case]) -> Vec<Vec<f64>>) -> Ve
     all
 }
 
+/// The means leave out the two forms of the small record, which come last. The lowest ratio does not.
 fn summarize(table: &mut Table, name: &str, cases: &[Speeds]) {
+    let payloads = &cases[..cases.len() - 2];
     let mean = |speed: fn(&Speeds) -> f64| {
-        (cases.iter().map(|case| speed(case).ln()).sum::<f64>() / cases.len() as f64).exp()
+        (payloads.iter().map(|case| speed(case).ln()).sum::<f64>() / payloads.len() as f64).exp()
     };
     let (ours, best_peer) = (mean(|case| case.ours), mean(|case| case.best_peer));
     let lowest = cases
