@@ -7,20 +7,11 @@ use super::{
     tokens::Tokens,
 };
 
-/// Moves markers from a token to the next one, over white space.
-#[derive(Clone, Copy)]
-struct NextToken<S: Simd>(Next<S>, Sum<S>);
-
-impl<S: Simd> NextToken<S> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn of(&mut self, markers: Bits<S>, tokens: &Tokens<S>) -> Bits<S> {
-        self.1.of(tokens.spaces, self.0.of(markers)) & !tokens.spaces
-    }
-}
-
 pub(super) struct Grammar<S: Simd> {
-    to_item: NextToken<S>,
-    past_separator: NextToken<S>,
+    /// These two move markers on from a token, and over the white space after it.
+    next: [Next<S>; 2],
+    over_spaces: [Sum<S>; 2],
+    last_span_had_spaces: bool,
     through_key: Sum<S>,
     /// Summed by lane: the values that no bracket, comma or colon leads to. Only roots may be such.
     loose_values: Bits<S>,
@@ -30,10 +21,10 @@ pub(super) struct Grammar<S: Simd> {
 impl<S: Simd> Grammar<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(simd: S) -> Self {
-        let next_token = NextToken(Next::new(simd), Sum::new(simd));
         Self {
-            to_item: next_token,
-            past_separator: next_token,
+            next: [Next::new(simd); 2],
+            over_spaces: [Sum::new(simd); 2],
+            last_span_had_spaces: false,
             through_key: Sum::new(simd),
             loose_values: none(simd),
             escapes_in_keys: none(simd),
@@ -60,8 +51,13 @@ impl<S: Simd> Grammar<S> {
             scalars,
         } = tokens;
         // Where a member or element is due, or after an opening bracket the closing one.
-        let items = self.to_item.of(opens | commas, tokens);
-        let after_separator = self.past_separator.of(commas | colons, tokens);
+        let mut items = self.next[0].of(opens | commas);
+        let mut after_separator = self.next[1].of(commas | colons);
+        let has_spaces = any::<S>(spaces);
+        if has_spaces | std::mem::replace(&mut self.last_span_had_spaces, has_spaces) {
+            items = self.over_spaces[0].of(spaces, items) & !spaces;
+            after_separator = self.over_spaces[1].of(spaces, after_separator) & !spaces;
+        }
         let keys = items & in_object & !closes;
         let past_keys = self.through_key.of(strings | spaces, keys & strings);
 

@@ -29,13 +29,13 @@ use super::{
 };
 use crate::rules::Paths;
 
-/// A chunk is this many spans, each as long as a vector has bits.
-const SPANS: usize = 8;
+/// The most blocks in a chunk. One `u64` has a bit for each.
+const CHUNK_BLOCKS: usize = 64;
+/// The most spans in a chunk. A span is as long as a vector has bits.
+const SPANS: usize = 16;
 const FEW_SPANS: usize = 3;
 /// The longest span, in bytes.
 const MAX_SPAN: usize = 512;
-/// The most blocks in a chunk. One `u64` has a bit for each.
-const CHUNK_BLOCKS: usize = SPANS * MAX_SPAN / BLOCK;
 
 /// Returns the index, with the keys that `paths` may select, and how many loose values there are.
 ///
@@ -72,8 +72,9 @@ pub(super) fn index<'a, S: Simd>(
     };
     let [mut marks, mut objects, mut keys, mut passes] = [[0; CHUNK_BLOCKS]; 4];
 
-    for first in (0..spans).step_by(SPANS) {
-        let (start, count) = (first * span, SPANS.min(spans - first));
+    let chunk_spans = SPANS.min(CHUNK_BLOCKS / lanes);
+    for first in (0..spans).step_by(chunk_spans) {
+        let (start, count) = (first * span, chunk_spans.min(spans - first));
         let (chunk, planes, tokens, blocks) = (
             &json[start..],
             &mut planes[..count],
