@@ -62,14 +62,20 @@ impl JsonError {
     #[cold]
     pub(super) fn find(input: &[u8], start: usize, framing: Framing) -> Self {
         let json = &input[start..];
-        let syntax = syntax_fault(json, framing);
-        // One byte more, so that a fault in the encoding is named before what it causes.
+        let too_deep = depth_fault(json);
+        let syntax = syntax_fault(
+            too_deep
+                .as_ref()
+                .map_or(json, |fault| &json[..=fault.offset]),
+            framing,
+        );
+        // A whole character more, so that a fault in the encoding is named before what it causes.
         let read = syntax
             .as_ref()
             .map_or(json, |fault| &json[..json.len().min(fault.offset + 4)]);
         let fault = [
             encoding_fault(read, read.len() == json.len()),
-            depth_fault(read),
+            too_deep,
             syntax,
         ]
         .into_iter()

@@ -14,6 +14,7 @@ mod places;
 mod plan;
 mod resolve;
 mod survey;
+mod wrappers;
 
 pub(crate) use filter::KeyFilter;
 pub(crate) use node::{Kind, Node, Visit};

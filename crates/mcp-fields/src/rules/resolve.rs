@@ -1,17 +1,15 @@
 //! Where each name applies in a document, and which names match nothing.
 
-use std::{borrow::Cow, ops::ControlFlow};
+use std::borrow::Cow;
 
 use super::{
-    Cursor, Id, Kind, LINKS, Node, Paths, Places, Plan, Reach, Verdict,
+    Cursor, Id, Kind, Node, Paths, Places, Plan, Reach, Verdict,
     listing::list_keys,
     plan::Envelope,
     survey::{Site, Survey},
+    wrappers::{Readings, inside, wrapper_keys},
 };
 use crate::{Report, Selection, Shape, report::Present};
-
-/// How many wrappers, one inside the other, [`Shape::Auto`] looks through.
-const MAX_WRAPPERS: usize = 4;
 
 /// A selection held against one document.
 #[derive(Debug)]
@@ -21,8 +19,7 @@ pub(crate) struct Resolution<'s> {
     /// How many wrappers lie around the root that `readings` start at.
     wrappers: usize,
     root_is_object: bool,
-    /// Every way to read each name inside the wrappers.
-    readings: Cow<'s, Paths>,
+    readings: Readings<'s>,
     /// One for each name.
     outcomes: Vec<Outcome>,
     at_root: Survey,
@@ -38,6 +35,40 @@ struct Outcome {
     reach: Reach,
 }
 
+impl Outcome {
+    /// The best of a name's readings at one site, and the shortest of equals.
+    fn best(
+        readings: &Readings<'_>,
+        name: usize,
+        site: Site,
+        survey: &Survey,
+        needs_a_step: bool,
+    ) -> Self {
+        let reach = |&end: &Id| match survey.reach(&readings.paths, end) {
+            (_, false) if needs_a_step => (Reach::Missing, end),
+            (reach, _) => (reach, end),
+        };
+        let best = readings
+            .ends(name)
+            .iter()
+            .rev()
+            .map(reach)
+            .max_by_key(|&(reach, _)| reach);
+        match best {
+            Some((reach, end)) => Self {
+                end: Some(end),
+                site: (reach > Reach::Missing).then_some(site),
+                reach,
+            },
+            None => Self {
+                end: None,
+                site: Some(Site::Root),
+                reach: Reach::Found,
+            },
+        }
+    }
+}
+
 impl<'s> Resolution<'s> {
     /// Reads no more of `document` than it takes to find each name once.
     pub(crate) fn new(selection: &'s Selection, shape: Shape, document: &dyn Node) -> Self {
@@ -45,62 +76,45 @@ impl<'s> Resolution<'s> {
             Shape::Auto if !selection.is_all() => wrapper_keys(document),
             _ => Vec::new(),
         };
-        let (readings, ends) = readings(selection, &keys);
-        let ends_of = |name: usize| match &ends {
-            Some(ends) => &ends[name][..],
-            None => &selection.ends()[name..=name],
-        };
-        let names = 0..selection.ends().len();
-
         inside(document, keys.len(), |root| {
-            let root_is_object = !selection.is_all() && root.kind() == Kind::Object;
-            let uses_root = !(root_is_object && shape == Shape::Collection);
-            let uses_rows = root_is_object && shape != Shape::Record;
-            let survey = |site, wanted: &dyn Fn(usize) -> bool| {
-                let ends = names.clone().filter(|&name| wanted(name)).flat_map(ends_of);
-                Survey::new(&readings, ends.copied(), site, root)
-            };
-            let at_root = survey(Site::Root, &|_| uses_root);
-            let best = |survey: &Survey, site, name| {
-                let outcome = |&end: &Id| match survey.reach(&readings, end) {
-                    // That a root has an empty array says nothing for a name nobody placed there.
-                    (_, false) if site == Site::Rows && uses_root => (Reach::Missing, end),
-                    (reach, _) => (reach, end),
-                };
-                match ends_of(name)
-                    .iter()
-                    .rev()
-                    .map(outcome)
-                    .max_by_key(|&(reach, _)| reach)
-                {
-                    Some((reach, end)) => Outcome {
-                        end: Some(end),
-                        site: (reach > Reach::Missing).then_some(site),
-                        reach,
-                    },
-                    None => Outcome {
-                        end: None,
-                        site: Some(Site::Root),
-                        reach: Reach::Found,
-                    },
-                }
-            };
-            let from_root = |name| uses_root.then(|| best(&at_root, Site::Root, name));
-            let needs_rows =
-                |name| uses_rows && from_root(name).is_none_or(|root| root.reach != Reach::Found);
-            let in_rows = survey(Site::Rows, &needs_rows);
-            let outcomes = names.clone().filter_map(|name| {
-                let from_rows = needs_rows(name).then(|| best(&in_rows, Site::Rows, name));
-                // The last of equals wins.
-                from_rows
-                    .into_iter()
-                    .chain(from_root(name))
-                    .max_by_key(|outcome| outcome.reach)
-            });
-            let outcomes = outcomes.collect();
-            (root_is_object, outcomes, at_root, in_rows)
+            Self::at_root(selection, shape, &keys, root)
         })
-        .map(|(root_is_object, outcomes, at_root, in_rows)| Self {
+        .unwrap_or_else(|| Self::at_root(selection, shape, &[], document))
+    }
+
+    /// `root` is what lies inside wrappers with these `keys`.
+    fn at_root(selection: &'s Selection, shape: Shape, keys: &[String], root: &dyn Node) -> Self {
+        let readings = Readings::new(selection, keys);
+        let names = 0..selection.ends().len();
+        let root_is_object = !selection.is_all() && root.kind() == Kind::Object;
+        let uses_root = !(root_is_object && shape == Shape::Collection);
+        let uses_rows = root_is_object && shape != Shape::Record;
+        let survey = |site, is_wanted: &dyn Fn(usize) -> bool| {
+            let wanted = names.clone().filter(|&name| is_wanted(name));
+            let ends = wanted.flat_map(|name| readings.ends(name));
+            Survey::new(&readings.paths, ends.copied(), site, root)
+        };
+
+        let at_root = survey(Site::Root, &|_| uses_root);
+        let from_root =
+            |name| uses_root.then(|| Outcome::best(&readings, name, Site::Root, &at_root, false));
+        let needs_rows =
+            |name| uses_rows && from_root(name).is_none_or(|root| root.reach != Reach::Found);
+        let in_rows = survey(Site::Rows, &needs_rows);
+        // Unless the shape says so, an empty array is no sign that a name belongs in its rows.
+        let from_rows = |name| {
+            needs_rows(name)
+                .then(|| Outcome::best(&readings, name, Site::Rows, &in_rows, uses_root))
+        };
+        // The last of equals wins, which is the root.
+        let better = |name| {
+            from_rows(name)
+                .into_iter()
+                .chain(from_root(name))
+                .max_by_key(|outcome| outcome.reach)
+        };
+        let outcomes = names.clone().filter_map(better).collect();
+        Self {
             selection,
             shape,
             wrappers: keys.len(),
@@ -109,8 +123,7 @@ impl<'s> Resolution<'s> {
             outcomes,
             at_root,
             in_rows,
-        })
-        .unwrap_or_else(|| Self::new(selection, Shape::Record, document))
+        }
     }
 
     /// How each name fared, in the selection's order.
@@ -154,7 +167,7 @@ impl<'s> Resolution<'s> {
                 Some(Site::Rows) if !is_collection => *rows.get_or_insert_with(|| paths.add_root()),
                 _ => Paths::ROOT,
             };
-            paths.insert(start, self.readings.path(end));
+            paths.insert(start, self.readings.paths.path(end));
         }
         let inner = if is_record {
             Cursor::Paths(Places::at(Paths::ROOT))
@@ -192,8 +205,9 @@ impl<'s> Resolution<'s> {
                 let steps: Vec<_> = (self.outcomes.iter().zip(chosen))
                     .filter(|&(_, &is_chosen)| is_chosen)
                     .filter_map(|(outcome, _)| {
-                        let last =
-                            |survey: &Survey| survey.last_object(&self.readings, outcome.end?);
+                        let last = |survey: &Survey| {
+                            survey.last_object(&self.readings.paths, outcome.end?)
+                        };
                         // A name that took a step at one site was not meant for the other's top level.
                         let has_stepped = [&self.at_root, &self.in_rows]
                             .map(last)
@@ -202,95 +216,8 @@ impl<'s> Resolution<'s> {
                         last(survey).filter(|&id| id != Paths::ROOT || !has_stepped)
                     })
                     .collect();
-                list_keys(&self.readings, &steps, site, root, present);
+                list_keys(&self.readings.paths, &steps, site, root, present);
             }
         });
     }
-}
-
-/// The keys of the wrappers around the document's real root, outermost first.
-fn wrapper_keys(document: &dyn Node) -> Vec<String> {
-    fn descend(node: &dyn Node, keys: &mut Vec<String>) {
-        if keys.len() == MAX_WRAPPERS || node.kind() != Kind::Object {
-            return;
-        }
-        let mut members = 0;
-        let has_several = node.any_child(&mut |_, _| {
-            members += 1;
-            members > 1
-        });
-        if !has_several {
-            let _ = node.children(&mut |key, value| {
-                if key != LINKS && matches!(value.kind(), Kind::Array | Kind::Object) {
-                    // No name is longer, so the rest of a huge key would change nothing.
-                    keys.push(key.chars().take(Selection::MAX_BYTES + 1).collect());
-                    descend(value, keys);
-                }
-                ControlFlow::Break(())
-            });
-        }
-    }
-    let mut keys = Vec::new();
-    descend(document, &mut keys);
-    keys
-}
-
-/// Runs `look` on what lies inside that many wrappers. Only a document that changes between two
-/// looks, as a hand-written `Serialize` can, gives `None`.
-fn inside<T>(node: &dyn Node, wrappers: usize, look: impl FnOnce(&dyn Node) -> T) -> Option<T> {
-    if wrappers == 0 {
-        return Some(look(node));
-    }
-    let (mut look, mut result) = (Some(look), None);
-    let _ = node.children(&mut |_, value| {
-        result = look
-            .take()
-            .and_then(|look| inside(value, wrappers - 1, look));
-        ControlFlow::Break(())
-    });
-    result
-}
-
-/// Every way to read each name inside wrappers with these `keys`, each of which it may spell out
-/// or leave out. With wrappers, also where each name's readings end, the shortest first; a name
-/// that ends at a wrapper has none.
-fn readings<'s>(
-    selection: &'s Selection,
-    keys: &[String],
-) -> (Cow<'s, Paths>, Option<Vec<Vec<Id>>>) {
-    let written = selection.paths();
-    if keys.is_empty() {
-        return (Cow::Borrowed(written), None);
-    }
-    let mut starts = Places::at(Paths::ROOT);
-    for key in keys {
-        written
-            .next(&starts, key, || false)
-            .reached()
-            .for_each(|id| starts.add(id));
-    }
-    let is_start = |id: &Id| starts.reached().any(|start| start == *id);
-    let mut paths = Paths::new();
-    let ends = selection.ends().iter().map(|end| {
-        if is_start(end) {
-            return Vec::new();
-        }
-        let reading = |start| {
-            let spelt_out = if start == Paths::ROOT {
-                0
-            } else {
-                written.path(start).len() + ".".len()
-            };
-            paths
-                .insert(Paths::ROOT, &written.path(*end)[spelt_out..])
-                .0
-        };
-        written
-            .ancestry(*end)
-            .filter(is_start)
-            .map(reading)
-            .collect()
-    });
-    let ends = ends.collect();
-    (Cow::Owned(paths), Some(ends))
 }
