@@ -1,8 +1,10 @@
 //! What every suite shares: timing contenders side by side, and reporting the figures.
 
+mod project;
 mod race;
 mod table;
 
+pub use project::{cargo, root, run, toolkit_binary};
 pub use race::{median, race};
 pub use table::{Table, duration};
 
