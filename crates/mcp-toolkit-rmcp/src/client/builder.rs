@@ -22,7 +22,7 @@ pub struct ToolboxBuilder {
     registry: Registry,
     keeps_names: bool,
     policy: Option<Policy>,
-    lock: Option<Arc<Lock>>,
+    pub(super) lock: Option<Arc<Lock>>,
     timeouts: Timeouts,
     name_limit: usize,
     config_file: Option<PathBuf>,
@@ -77,6 +77,9 @@ impl ToolboxBuilder {
     }
 
     /// Hides every tool that is not in the lock as it is now, also when it changes later.
+    ///
+    /// A server may describe a tool differently in each protocol version. With a lock, servers are
+    /// therefore offered the default version first, whatever the client speaks; pin with that too.
     pub fn lock(self, lock: Lock) -> Self {
         Self {
             lock: Some(Arc::new(lock)),

@@ -28,7 +28,7 @@ use super::{
     exchange::Parked,
     roots::RootRules,
     upstream::{Question, Server},
-    wire::{Object, era::Era},
+    wire::Object,
 };
 
 /// How long a server that speaks first is held up for the client's handshake. The client may
@@ -59,6 +59,8 @@ pub(crate) struct Hub {
     /// Whether any client has listed the tools.
     pub listed: AtomicBool,
     pub is_gateway: bool,
+    /// Whether a legacy client is known to be on its way.
+    expects_handshake: bool,
     handshake_deadline: OnceLock<Instant>,
     on_status: Option<StatusCallback>,
 }
@@ -77,8 +79,14 @@ fn default_client() -> InitializeRequestParams {
 impl Hub {
     pub fn new(builder: ToolboxBuilder, is_lone: bool, lineage: String) -> Self {
         let stop = CancellationToken::new();
+        let mut client = builder.client.unwrap_or_else(default_client);
+        let expects_handshake = builder.is_gateway && client.protocol_version.has_initialize();
+        if builder.lock.is_some() {
+            client.protocol_version = default_client().protocol_version;
+        }
         let mut hub = Self {
-            client: builder.client.unwrap_or_else(default_client),
+            client,
+            expects_handshake,
             is_lone,
             lineage,
             roots: builder.roots,
@@ -141,7 +149,7 @@ impl Hub {
     }
 
     async fn wait_for_client(&self) {
-        if self.is_gateway && Era::of(&self.client.protocol_version) == Era::Legacy {
+        if self.expects_handshake {
             let deadline = *self
                 .handshake_deadline
                 .get_or_init(|| Instant::now() + CLIENT_HANDSHAKE);

@@ -184,6 +184,21 @@ async fn a_tool_that_changes_across_a_restart_is_checked_again() {
 }
 
 #[tokio::test]
+async fn a_locked_server_is_spoken_to_as_it_was_when_pinned() {
+    let servers = || lone(&["--era", "dual"]);
+    let (pinning, mut lock) = (servers().connect().await.unwrap(), Lock::new());
+    pinning.pin(&mut lock).unwrap();
+    let served = Client::of(servers().lock(lock), "modern")
+        .await
+        .call("about", json!({}))
+        .await;
+    assert_eq!(
+        served["structuredContent"]["client"]["protocolVersion"],
+        about(&pinning, "about").await["client"]["protocolVersion"]
+    );
+}
+
+#[tokio::test]
 async fn nothing_is_pinned_while_a_server_is_down() {
     let mut lock = Lock::new();
     let toolbox = several([mock("up", &[]), mock("down", &["--fail", "no"])])

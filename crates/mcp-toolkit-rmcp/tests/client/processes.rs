@@ -2,7 +2,7 @@
 
 use std::{env, process::Stdio, time::Duration};
 
-use mcp_registry::{Entry, Environment, Loader};
+use mcp_registry::{Environment, Loader};
 use mcp_toolkit_rmcp::{
     client::{Error, Gateway, Toolbox},
     server::Toolkit,
@@ -223,7 +223,7 @@ async fn tls_works_with_a_certificate_that_the_system_trusts() {
         .fold(gateway, |gateway, (name, value)| {
             gateway.with_env(name, value).unwrap()
         });
-    let toolbox = Toolbox::lone(Entry::new("gateway", gateway).unwrap())
+    let toolbox = Toolbox::lone(mcp_registry::Entry::new("gateway", gateway).unwrap())
         .connect()
         .await
         .unwrap();

@@ -196,33 +196,14 @@ async fn a_registrys_server_gets_ordinary_variables_and_a_lone_command_gets_all(
 
 #[tokio::test]
 async fn a_status_shows_no_secret_and_cannot_drive_a_terminal() {
-    let entry = mock(
-        "a",
-        &["--fail", "\x1b[2J bad key hunter2222", "--key=hunter2222"],
-    );
-    let status = several([entry])
-        .connect()
-        .await
-        .unwrap()
-        .servers()
-        .remove(0)
-        .status
-        .to_string();
-    assert!(
-        !status.contains("hunter2222") && status.contains("***"),
-        "{status}"
-    );
-
-    let entry = mock("a", &["--fail", "\x1b[2J"]);
-    let status = several([entry])
-        .connect()
-        .await
-        .unwrap()
-        .servers()
-        .remove(0)
-        .status
-        .to_string();
-    assert!(status.ends_with(r"\u{1b}[2J"), "{status}");
+    for (stderr, shown) in [("bad hunter2222", "***"), ("\x1b[2J", r"\u{1b}[2J")] {
+        let status =
+            start_failure(&lone(&["--fail", stderr]).connect().await.unwrap(), 0).to_string();
+        assert!(
+            status.ends_with(shown) && !status.contains("hunter2222"),
+            "{status}"
+        );
+    }
 }
 
 #[tokio::test]
