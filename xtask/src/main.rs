@@ -2,6 +2,7 @@
 
 mod bench;
 mod ci;
+mod figures;
 mod fuzz;
 mod interop;
 mod package;
@@ -20,6 +21,8 @@ enum Task {
     Proptest(properties::Args),
     /// Time the toolkit beside its peers
     Bench(bench::Args),
+    /// Copy the last benchmark results into the docs, and draw the chart
+    Figures,
     /// Run the toolkit against the official clients, real servers and the conformance suite
     Interop(interop::Args),
     /// Fuzz the parsers
@@ -36,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         Task::Ci(args) => ci::run(&sh, &args),
         Task::Proptest(args) => properties::run(&sh, &args),
         Task::Bench(args) => bench::run(&sh, &args),
+        Task::Figures => figures::run(&sh),
         Task::Interop(args) => interop::run(&sh, &args),
         Task::Fuzz(args) => fuzz::run(&sh, &args),
         Task::Package(args) => package::run(&sh, &args),

@@ -1,6 +1,6 @@
 use std::{env, fs, path::Path};
 
-/// Figures to print as Markdown and, under `cargo xtask bench`, to save as JSON.
+/// Figures to print as Markdown and, under `cargo xtask bench`, to save for `cargo xtask figures`.
 pub struct Table {
     name: String,
     columns: Vec<String>,
@@ -24,16 +24,13 @@ impl Table {
     }
 
     pub fn report(self) {
-        println!("\n### {}\n", self.name);
-        println!("| {} |", self.columns.join(" | "));
-        println!("|{}", "---|".repeat(self.columns.len()));
-        for row in &self.rows {
-            println!("| {} |", row.join(" | "));
-        }
+        let line = |cells: &Vec<String>| format!("| {} |\n", cells.join(" | "));
+        let rule = format!("|{}\n", "---|".repeat(self.columns.len()));
+        let text = line(&self.columns) + &rule + &String::from_iter(self.rows.iter().map(line));
+        print!("\n### {}\n\n{text}", self.name);
         if let Some(folder) = env::var_os("BENCH_RESULTS") {
-            let json = serde_json::json!({ "columns": self.columns, "rows": self.rows });
-            let file = Path::new(&folder).join(format!("{}.json", self.name));
-            fs::write(file, json.to_string()).expect("the results folder is writable");
+            let file = Path::new(&folder).join(format!("{}.md", self.name));
+            fs::write(file, text).expect("the results folder is writable");
         }
     }
 }
