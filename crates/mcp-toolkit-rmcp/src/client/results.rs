@@ -20,6 +20,14 @@ fn blocks_of(result: &Object) -> Result<Vec<Json>, Failure> {
     }
 }
 
+/// A text block is text, even where rmcp refuses its annotations.
+fn bare_text(block: &Json) -> Option<ContentBlock> {
+    let block = block
+        .members()
+        .filter(|block| block.has_text("type", "text"))?;
+    block.read::<String>("text").map(ContentBlock::text)
+}
+
 /// A block that rmcp has no type for becomes whatever `unknown` makes of it.
 fn decode_with(
     result: &Object,
@@ -27,7 +35,13 @@ fn decode_with(
 ) -> Result<CallToolResult, Failure> {
     let blocks = blocks_of(result)?
         .iter()
-        .map(|block| block.decode().unwrap_or_else(|_| unknown(block)))
+        .map(|block| {
+            block
+                .decode()
+                .ok()
+                .or_else(|| bare_text(block))
+                .unwrap_or_else(|| unknown(block))
+        })
         .collect();
     let mut decoded = CallToolResult::success(blocks);
     let output = result

@@ -80,6 +80,16 @@ async fn a_pruned_result_keeps_what_rmcp_does_not_know() {
 }
 
 #[tokio::test]
+async fn a_text_block_is_pruned_whatever_its_annotations() {
+    let mut client = Client::of(lone(&[]), "legacy").await;
+    for annotations in [json!({ "priority": 0.7 }), json!({ "audience": ["robot"] })] {
+        let result = |text| json!({ "content": [{ "type": "text", "text": text, "annotations": annotations }] });
+        let arguments = json!({ "result": result(r#"{"a":1,"b":2}"#).to_string(), "fields": "a" });
+        assert_eq!(client.call("reply", arguments).await, result(r#"{"a":1}"#));
+    }
+}
+
+#[tokio::test]
 async fn a_legacy_client_gets_output_that_is_not_an_object_as_text() {
     let mut client = Client::of(lone(&["--era", "modern"]), "legacy").await;
     let result = r#"{"resultType":"complete","content":[],"structuredContent":[{"a":1,"b":2}]}"#;
