@@ -1,6 +1,6 @@
 """What is asked of each server. The order matters, since calls change what later ones see."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from wire import ERAS, LEGACY, MODERN, Number, Object
 
@@ -14,6 +14,7 @@ class Step:
     method: str
     params: Object = field(default_factory=dict)
     fails: bool = False
+    needs_roots: bool = False
 
     @property
     def tool(self) -> str | None:
@@ -36,7 +37,7 @@ def call(tool: str, /, **arguments: object) -> Step:
 
 
 def failing(step: Step) -> Step:
-    return Step(step.method, step.params, fails=True)
+    return replace(step, fails=True)
 
 
 def read(uri: str) -> Step:
@@ -170,7 +171,8 @@ RUST = [
 
 # None of the real servers asks its questions in the modern way.
 ROUNDS = [
-    call("test_input_required_result_multiple_inputs"),
+    replace(call("test_input_required_result_multiple_inputs"), needs_roots=True),
+    call("test_input_required_result_sampling"),
     call("test_input_required_result_multi_round"),
     call("test_input_required_result_request_state"),
     prompt("test_input_required_result_prompt"),

@@ -9,7 +9,7 @@ import pytest
 
 from scripts import SCRIPTS, Script
 from transcript import Transcript, assert_same, record, without, without_era, without_meta
-from user import ELICITATION, EVERY_QUESTION
+from user import ALL_BUT_ROOTS, EVERY_QUESTION
 from wire import ERAS, PROTOCOL, Object
 from workspace import Workspace, wait_for
 
@@ -17,11 +17,12 @@ Direct: TypeAlias = Callable[[str, str, bool], Transcript]
 
 
 def script_for(server: str, is_lone: bool) -> Script:
-    """In front of several servers, the gateway serves only tools, and no log."""
+    """In front of several servers, the gateway serves only tools: no log, and no roots."""
     script = SCRIPTS[server]
     if is_lone:
         return script
-    return replace(script, steps=[step for step in script.steps if step.tool], ignores_log=True)
+    steps = [step for step in script.steps if step.tool and not step.needs_roots]
+    return replace(script, steps=steps, ignores_log=True)
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,7 @@ def direct(tmp_path_factory: pytest.TempPathFactory) -> Direct:
     @cache
     def run(server: str, era: str, is_lone: bool) -> Transcript:
         workspace = Workspace(tmp_path_factory.mktemp(server))
-        with workspace.direct(server, era, EVERY_QUESTION if is_lone else ELICITATION) as client:
+        with workspace.direct(server, era, EVERY_QUESTION if is_lone else ALL_BUT_ROOTS) as client:
             return record(client, workspace, script_for(server, is_lone))
 
     return run
@@ -49,7 +50,7 @@ def comparable_tools(transcript: Transcript, ignored: list[str]) -> dict[str, Ob
         members = without(tool, "name", "outputSchema", *ignored)
         tools[name] = dict(sorted(without_meta(members, "mcp-toolkit/origin").items())) | {
             "inputSchema": without(schema, "properties") | {"properties": properties},
-            "hasOutputSchema": "outputSchema" in tool,
+            "returnsObject": tool.get("outputSchema", {}).get("type") == "object",
         }
     return tools
 
@@ -91,7 +92,7 @@ def test_a_lone_server_answers_as_it_does_directly(
 def test_the_tools_of_several_servers_answer_as_they_do_directly(
     era: str, workspace: Workspace, direct: Direct, subtests: pytest.Subtests
 ) -> None:
-    with workspace.gateway(list(SCRIPTS), era, ELICITATION) as client:
+    with workspace.gateway(list(SCRIPTS), era, ALL_BUT_ROOTS) as client:
         wait_for(client, list(SCRIPTS))
         for server in SCRIPTS:
             with subtests.test(server):

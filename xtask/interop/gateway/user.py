@@ -5,8 +5,8 @@ from pathlib import Path
 
 from wire import PROTOCOL, Object
 
-ELICITATION: Object = {"elicitation": {"form": {}, "url": {}}}
-EVERY_QUESTION: Object = ELICITATION | {"roots": {"listChanged": True}, "sampling": {}}
+ALL_BUT_ROOTS: Object = {"elicitation": {"form": {}, "url": {}}, "sampling": {}}
+EVERY_QUESTION: Object = ALL_BUT_ROOTS | {"roots": {"listChanged": True}}
 MODERN_TASKS: Object = {"extensions": {f"{PROTOCOL}tasks": {}}}
 LEGACY_TASKS: Object = {
     "tasks": {"requests": {"sampling": {"createMessage": {}}, "elicitation": {"create": {}}}}

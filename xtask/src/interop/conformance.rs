@@ -1,4 +1,4 @@
-//! The protocol's conformance suite, against `interop-server` with and without the wrapper.
+//! The protocol's conformance suite, against `interop-server` bare, wrapped and behind a toolbox.
 
 use std::path::Path;
 
@@ -19,21 +19,31 @@ const ALWAYS_SKIPPED: &str = "tasks-status-notifications";
 type Score = Vec<(String, String)>;
 
 pub fn run(installed: &Installed) -> anyhow::Result<String> {
-    let summaries = side_by_side(&[LEGACY, MODERN], |version| {
-        let servers = [("bare", &[][..]), ("wrapped", &["--wrapped"])];
+    let mut summaries = Vec::new();
+    for version in [LEGACY, MODERN] {
+        let servers = [
+            ("bare", &[][..]),
+            ("wrapped", &["--wrapped"]),
+            ("toolbox", &["--wrapped", "--toolbox", version]),
+        ];
         let scores = side_by_side(&servers, |(name, flags)| {
             let results = installed.scratch(&format!("conformance-{version}-{name}"))?;
             score(installed, version, flags, &results)
                 .with_context(|| format!("{name} at {version}; see {}", results.display()))
         })?;
-        let (bare, wrapped) = (&scores[0], &scores[1]);
-        ensure!(
-            bare == wrapped,
-            "at {version}, the bare server passed {bare:?}\nbut the wrapped one {wrapped:?}"
-        );
-        Ok(format!("{} checks at {version}", bare.len()))
-    })?;
-    Ok(format!("{}, bare and wrapped", summaries.join(" and ")))
+        let bare = &scores[0];
+        for ((name, _), score) in servers.iter().zip(&scores) {
+            ensure!(
+                score == bare,
+                "at {version}, bare passed {bare:?}\nbut {name} passed {score:?}"
+            );
+        }
+        summaries.push(format!("{} checks at {version}", bare.len()));
+    }
+    Ok(format!(
+        "{}: bare, wrapped and behind a toolbox",
+        summaries.join(" and ")
+    ))
 }
 
 fn score(

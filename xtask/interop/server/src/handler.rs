@@ -50,11 +50,11 @@ impl Server {
         }
     }
 
-    pub fn add_late_tool(&self) {
-        self.tools
-            .lock()
-            .expect("no holder panics")
-            .enable_route(LATE_TOOL);
+    pub fn toggle_late_tool(&self) {
+        let mut tools = self.tools.lock().expect("no holder panics");
+        if !tools.enable_route(LATE_TOOL) {
+            tools.disable_route(LATE_TOOL);
+        }
     }
 
     fn tools(&self) -> ToolRouter<Self> {

@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use clap::Parser;
 use mcp_toolkit::{
+    client::Toolbox,
+    registry::Entry,
     schema_mutation::Injection,
     server::Toolkit,
     toolconfig::{Base, Level, Policy},
@@ -19,6 +21,7 @@ use rmcp::{
         StreamableHttpService, session::local::LocalSessionManager,
     },
 };
+use serde_json::json;
 use tokio::{io, net::TcpListener};
 
 use crate::handler::Server;
@@ -32,6 +35,9 @@ struct Args {
     /// Serve Streamable HTTP on a free loopback port, and print the URL
     #[arg(long)]
     http: bool,
+    /// Run the server as a child process, and serve a toolbox that speaks this version to it
+    #[arg(long, value_name = "VERSION")]
+    toolbox: Option<String>,
     /// Refuse the protocol versions that have `initialize`
     #[arg(long)]
     modern_only: bool,
@@ -40,20 +46,40 @@ struct Args {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
     let args = Args::parse();
+    if let Some(version) = &args.toolbox {
+        let toolbox = toolbox(version).await?;
+        let outcome = wrap_and_serve(&args, toolbox.clone()).await;
+        toolbox.shutdown().await;
+        return outcome;
+    }
     let server = Server::new(if args.modern_only {
         &[ProtocolVersion::V_2026_07_28]
     } else {
         ProtocolVersion::KNOWN_VERSIONS
     });
+    wrap_and_serve(&args, server).await
+}
+
+async fn toolbox(version: &str) -> anyhow::Result<Toolbox> {
+    let entry = Entry::stdio("child", [std::env::current_exe()?.to_string_lossy()])?;
+    let client = fixtures::model(json!({
+        "protocolVersion": version,
+        "capabilities": { "elicitation": {}, "roots": {}, "sampling": {} },
+        "clientInfo": { "name": "interop-server", "version": "1" },
+    }));
+    Ok(Toolbox::lone(entry).client(client).connect().await?)
+}
+
+async fn wrap_and_serve(args: &Args, server: impl ServerHandler + Clone) -> anyhow::Result<()> {
     if args.wrapped {
         let level = Level::new().deny(["delete_*"])?;
         let toolkit = Toolkit::new()
             .fields()
             .inject(Injection::all())
             .policy(Policy::new(Base::All).with_level("global", level));
-        serve(&args, move || toolkit.wrap(server.clone())).await
+        serve(args, move || toolkit.wrap(server.clone())).await
     } else {
-        serve(&args, move || server.clone()).await
+        serve(args, move || server.clone()).await
     }
 }
 
