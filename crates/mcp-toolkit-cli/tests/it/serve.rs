@@ -133,7 +133,7 @@ fn a_setting_that_cannot_work_stops_start_up() {
         .refuses("guard no argument");
     site.lone("serve --deny mock-server__crash", &[])
         .run()
-        .refuses("before `__`");
+        .refuses("after `__`");
 }
 
 #[test]

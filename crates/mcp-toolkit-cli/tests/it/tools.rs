@@ -122,3 +122,20 @@ fn a_server_cannot_drive_the_terminal() {
             .is_inert();
     }
 }
+
+#[test]
+fn a_rule_with_a_server_part_is_not_silently_idle_on_a_lone_command() {
+    let site = Site::new();
+    site.write(
+        "policy.toml",
+        "servers = ['files']\nallow = ['files__read', 'save']",
+    );
+    let tools = |flags| {
+        let arguments = format!("tools --json --name files --policy policy.toml {flags}");
+        site.lone(&arguments, &["--tools", &file_tools()]).run()
+    };
+    let listing = tools("").exits(0).json();
+    assert_eq!(each(&listing["tools"], "allowed"), [false, true, false]);
+    assert_eq!(listing["unmatched"], json!(["files__read"]));
+    tools("--deny files__save").refuses("write only the part after `__`");
+}

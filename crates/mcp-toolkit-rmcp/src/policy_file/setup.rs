@@ -1,5 +1,5 @@
 use mcp_registry::Registry;
-use mcp_toolconfig::{Policy, Tool};
+use mcp_toolconfig::{Level, Policy, Setting, Tool};
 
 use super::{
     Error, PolicyFile, Run, Servers,
@@ -22,6 +22,7 @@ pub struct Setup {
     written: Policy,
     /// Those of the servers that may be started.
     confinements: Vec<Confinement>,
+    has_servers_in_use: bool,
     needs_single_server: bool,
 }
 
@@ -44,11 +45,13 @@ impl Setup {
             .filter(is_used)
             .filter_map(confine)
             .collect::<Result<_, _>>()?;
+        let has_servers_in_use = named.iter().any(|server| is_used(&server));
         Ok(Self {
             servers,
             policy,
             written,
             confinements,
+            has_servers_in_use,
             needs_single_server: run_roots.is_some(),
         })
     }
@@ -90,10 +93,31 @@ impl Setup {
     /// The policy and the path guards, once the toolbox has passed [`check`](Self::check).
     pub fn toolkit(&self, toolbox: &Toolbox) -> Result<Toolkit, Error> {
         self.check(toolbox)?;
-        let toolkit = Toolkit::new().policy(self.policy.clone());
+        let toolkit = Toolkit::new().policy(self.tool_policy());
         let guard =
             |toolkit, confinement: &Confinement| confinement.guard(toolkit, self.servers.is_lone);
         Ok(self.confinements.iter().fold(toolkit, guard))
+    }
+
+    /// A lone command's tools come with no server. A policy that knew it would take it for one that
+    /// is not running, and keep quiet about the rules that name it and match nothing.
+    fn tool_policy(&self) -> Policy {
+        if !self.servers.is_lone || !self.has_servers_in_use {
+            return self.policy.clone();
+        }
+        let add = |policy: Policy, (name, level): (&str, &Level)| {
+            let servers = Setting::default();
+            policy.with_level(
+                name,
+                Level {
+                    servers,
+                    ..level.clone()
+                },
+            )
+        };
+        self.written
+            .levels()
+            .fold(Policy::new(self.written.base()), add)
     }
 
     /// Checks what only running servers can show. A server that is not ready is passed over, so
@@ -125,7 +149,13 @@ impl Setup {
             if self.servers.is_lone {
                 // The toolkit sees these tools with no server, so no server part can match them.
                 self.written
-                    .check_lone(tools.clone().map(|tool| Tool::new(&tool.own_name)))?;
+                    .check_lone(tools.clone().map(|tool| Tool::new(&tool.own_name)))
+                    .map_err(|error| match error {
+                        mcp_toolconfig::Error::UnknownServer { level, rule, .. } => {
+                            Error::ServerPart { level, rule }
+                        }
+                        other => other.into(),
+                    })?;
             }
             if let Some(confinement) = self
                 .confinements
