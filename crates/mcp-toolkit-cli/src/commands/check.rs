@@ -7,7 +7,10 @@ use serde_json::json;
 
 use super::Outcome;
 use crate::{
-    flags::config::{self, ConfigFlags},
+    flags::{
+        self,
+        config::{self, ConfigFlags},
+    },
     output::{
         self, messages,
         style::{BAD, FAINT, GOOD, HEADING, PLAIN},
@@ -27,7 +30,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Check {
     /// The files to read [default: the clients' usual places, for you and the current folder]
-    #[arg(value_name = "CONFIG")]
+    #[arg(value_name = "CONFIG", value_parser = flags::path())]
     files: Vec<PathBuf>,
 
     /// Print JSON in place of a table

@@ -3,11 +3,13 @@ use std::{fmt::Write, path::PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use mcp_registry::{Changes, Lock};
-use mcp_toolkit_rmcp::client::{Hidden, Status, ToolReport, Toolbox};
+use mcp_toolkit_rmcp::client::{Status, Toolbox};
+use serde_json::{Map, Value, json};
 
 use super::Outcome;
 use crate::{
     flags::{
+        self,
         policy::PolicyFlags,
         servers::{Launch, ServerFlags},
     },
@@ -31,7 +33,7 @@ mcp-toolkit pin --lock <FILE> [OPTIONS] --config <FILE>
        mcp-toolkit pin --lock <FILE> [OPTIONS] -- <COMMAND> [ARG]...")]
 pub struct Pin {
     /// The lock file to write; what it holds for other servers is kept
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = flags::path())]
     lock: PathBuf,
 
     #[command(flatten)]
@@ -44,6 +46,7 @@ impl Pin {
         let Launch {
             builder, problems, ..
         } = self.servers.prepare(&PolicyFlags::default())?;
+        // Servers are offered the protocol version that they will be offered under `serve --lock`.
         let summary = runtime::with_toolbox(builder.lock(old.clone()), |toolbox| {
             let mut lock = old.clone();
             if toolbox.pin(&mut lock).is_err() {
@@ -58,7 +61,7 @@ impl Pin {
                 );
             }
             lock.write(&self.lock)?;
-            Ok(summary(toolbox, &old))
+            Ok(summary(toolbox, &old, &lock))
         })?;
         output::page(&summary)?;
         Ok(Outcome::clean_if(problems.is_empty()))
@@ -66,35 +69,32 @@ impl Pin {
 }
 
 /// A line for each server that was pinned.
-fn summary(toolbox: &Toolbox, old: &Lock) -> String {
-    let (inventory, mut text) = (toolbox.inventory(), String::new());
-    for server in toolbox
-        .servers()
-        .iter()
-        .filter(|server| server.status == Status::Ready)
-    {
-        let tools: Vec<_> = inventory
-            .iter()
-            .filter(|tool| tool.server == server.id)
-            .collect();
-        let mut line = format!("{}: pinned {}", server.id, count(tools.len(), "tool"));
-        if old.servers().any(|id| id == server.id) {
-            let _ = write!(line, "; {}", changes(old, &server.id, &tools));
+fn summary(toolbox: &Toolbox, old: &Lock, new: &Lock) -> String {
+    let (old, new, mut text) = (json!(old), json!(new), String::new());
+    for server in toolbox.servers() {
+        let digests = |lock: &Value| lock["servers"][&server.id].as_object().cloned();
+        let (Status::Ready, Some(new)) = (&server.status, digests(&new)) else {
+            continue;
+        };
+        let mut line = format!("{}: pinned {}", server.id, count(new.len(), "tool"));
+        if let Some(old) = digests(&old) {
+            let _ = write!(line, "; {}", changes(old, new));
         }
         text += &(inert(&line) + "\n");
     }
     text
 }
 
-/// The toolbox was given the old lock, so it has marked the tools that differ from it.
-fn changes(old: &Lock, server: &str, tools: &[&ToolReport]) -> Changes {
-    let mut changes = old.compare(server, []);
-    for tool in tools {
-        changes.removed.remove(&tool.own_name);
-        match tool.hidden {
-            Some(Hidden::New) => changes.added.insert(tool.own_name.clone()),
-            Some(Hidden::Changed) => changes.changed.insert(tool.own_name.clone()),
-            _ => continue,
+/// Compares the locks themselves, since they also hold the tools that the toolbox hides.
+fn changes(old: Map<String, Value>, new: Map<String, Value>) -> Changes {
+    let mut changes = Changes::default();
+    let removed = old.keys().filter(|name| !new.contains_key(*name));
+    changes.removed.extend(removed.cloned());
+    for (name, digest) in new {
+        match old.get(&name) {
+            None => changes.added.insert(name),
+            Some(pinned) if *pinned != digest => changes.changed.insert(name),
+            Some(_) => continue,
         };
     }
     changes

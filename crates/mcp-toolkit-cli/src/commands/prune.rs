@@ -12,7 +12,10 @@ use clap::{
 use mcp_fields::{Selection, Shape};
 
 use super::Outcome;
-use crate::output::{self, messages, text};
+use crate::{
+    flags,
+    output::{self, messages, text},
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,6 +37,7 @@ pub struct Prune {
     shape: Shape,
 
     /// The file to read [default: stdin, as is -]
+    #[arg(value_parser = flags::path())]
     file: Option<PathBuf>,
 }
 
@@ -48,7 +52,7 @@ impl Prune {
         let lists: Vec<Selection> = lists.collect::<Result<_, _>>()?;
         let selection = Selection::from_names(lists.iter().flat_map(Selection::names))?;
 
-        let file = self.file.as_deref().filter(|file| *file != "-");
+        let file = self.file.as_deref().filter(|file| file.as_os_str() != "-");
         let source = file.unwrap_or(Path::new("stdin")).display();
         let bytes = read(file).map_err(|error| anyhow!("{source}: cannot be read: {error}"))?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);

@@ -18,6 +18,7 @@ use super::Outcome;
 use crate::{
     call_log::CallLog,
     flags::{
+        self,
         parameters::ParameterFlags,
         policy::PolicyFlags,
         seconds,
@@ -44,7 +45,7 @@ mcp-toolkit serve [OPTIONS] --config <FILE>
        mcp-toolkit serve [OPTIONS] -- <COMMAND> [ARG]...")]
 pub struct Serve {
     /// Append a line of JSON for each call; never its arguments or its result
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = flags::path())]
     log: Option<PathBuf>,
 
     /// How long a call may take, unless its server's entry says [default: 600]

@@ -13,7 +13,7 @@ use crate::output::messages;
 #[derive(Args)]
 pub struct ConfigFlags {
     /// The project's folder, for ${workspaceFolder} and its section of ~/.claude.json
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = super::path())]
     workspace: Option<PathBuf>,
 
     /// The answer to a ${input:ID} prompt

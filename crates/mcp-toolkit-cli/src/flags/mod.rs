@@ -5,7 +5,9 @@ pub mod parameters;
 pub mod policy;
 pub mod servers;
 
-use std::time::Duration;
+use std::{env, path::PathBuf, time::Duration};
+
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 /// The longest wait that every platform's clock can add up: about thirty years.
 const FOR_EVER: f64 = 1e9;
@@ -15,4 +17,12 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
         Ok(seconds) if seconds > 0.0 => Ok(Duration::from_secs_f64(seconds.min(FOR_EVER))),
         _ => Err("give a number of seconds above zero, such as 90 or 0.5"),
     }
+}
+
+/// A client starts `serve` without a shell, so nobody else would expand a leading `~`.
+pub fn path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(|path| match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path,
+    })
 }

@@ -10,7 +10,7 @@ use mcp_toolkit_rmcp::policy_file::{PolicyFile, Run};
 #[command(next_help_heading = "Policy")]
 pub struct PolicyFlags {
     /// A policy file; the flags below are a level under it
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = super::path())]
     policy: Option<PathBuf>,
 
     /// A profile of the policy file
@@ -34,7 +34,7 @@ pub struct PolicyFlags {
     root: Vec<PathBuf>,
 
     /// Hide the tools that are new or changed since `pin` wrote this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = super::path())]
     lock: Option<PathBuf>,
 }
 

@@ -5,7 +5,7 @@ use std::{
 
 use anyhow::{Result, bail};
 use clap::{ArgGroup, Args};
-use mcp_registry::{Entry, Problem, StdioServer};
+use mcp_registry::{Entry, Lock, Problem, Registry, StdioServer};
 use mcp_toolkit_rmcp::{
     client::ToolboxBuilder,
     policy_file::{Servers, Setup},
@@ -16,13 +16,14 @@ use super::{
     policy::PolicyFlags,
     seconds,
 };
+use crate::output::{messages, text::list};
 
 #[derive(Args)]
 #[command(next_help_heading = "Servers")]
 #[command(group(ArgGroup::new("servers").args(["config", "command"]).required(true)))]
 pub struct ServerFlags {
     /// A client's config file; its servers' tools are named server__tool
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = super::path())]
     config: Option<PathBuf>,
 
     /// Pass this variable on to the config's servers, which get only ordinary ones such as PATH
@@ -62,6 +63,9 @@ impl ServerFlags {
         let (file, lock) = (policy.file()?, policy.lock()?);
         let (servers, problems) = self.load()?;
         let setup = file.apply(servers, policy.run()?.inherit_env(&self.inherit_env))?;
+        if let Some(lock) = &lock {
+            warn_if_foreign(lock, setup.registry());
+        }
         let builder = lock.into_iter().fold(setup.toolbox(), ToolboxBuilder::lock);
         let builder = self
             .startup_timeout
@@ -88,6 +92,13 @@ impl ServerFlags {
 
     /// The arguments stay out of the id, since they may be secret and may change under one lock.
     fn lone_entry(&self) -> Result<Entry> {
+        if self
+            .command
+            .first()
+            .is_some_and(|word| word.contains("://"))
+        {
+            bail!("the COMMAND is a URL; list a server that is reached by URL in a --config file");
+        }
         let server = StdioServer::new(&self.command)?;
         let program = server.program();
         let stem = Path::new(&program)
@@ -97,5 +108,16 @@ impl ServerFlags {
             self.name.as_deref().or(stem).unwrap_or(&program),
             server,
         )?)
+    }
+}
+
+/// A server pinned from a config file has another id as a COMMAND, and its tools then all look new.
+fn warn_if_foreign(lock: &Lock, registry: &Registry) {
+    if !lock.servers().any(|id| registry.get(id).is_some()) {
+        messages::warning(format_args!(
+            "the lock has none of these servers, so every tool is hidden; run `pin`, or give a \
+             COMMAND the --name it was pinned under. Pinned: {}",
+            list(lock.servers())
+        ));
     }
 }

@@ -97,3 +97,31 @@ fn a_file_that_is_no_lock_is_never_overwritten() {
         .refuses("not a lock file");
     assert_eq!(site.read("mcp.json"), before);
 }
+
+#[test]
+fn pinning_again_also_names_the_tools_that_an_entry_filters_out() {
+    let site = Site::new();
+    let pin = |tools| {
+        let mut server = entry(&["--tools", tools]);
+        server["includeTools"] = json!(["same"]);
+        site.config(json!({ "notes": server }));
+        site.run("pin --lock tools.lock --config mcp.json")
+            .exits(0)
+            .stdout
+    };
+    pin(BEFORE);
+    assert_eq!(
+        pin(AFTER),
+        "notes: pinned 3 tools; added \"new\"; removed \"gone\"; changed \"edited\"\n"
+    );
+}
+
+#[test]
+fn a_lock_made_for_other_servers_says_which_it_has() {
+    let site = pinned();
+    let tools = |arguments| site.lone(arguments, &["--tools", BEFORE]).run().exits(0);
+    tools("tools --lock tools.lock --name notes")
+        .says("the lock has none of these servers")
+        .says("Pinned: mock-server");
+    assert_eq!(tools("tools --lock tools.lock").stderr, "");
+}

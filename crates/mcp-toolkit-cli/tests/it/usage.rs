@@ -1,4 +1,4 @@
-use crate::support::{Run, Site};
+use crate::support::{Run, Site, entry};
 
 #[test]
 fn bad_usage_exits_with_2() {
@@ -57,4 +57,28 @@ fn colour_is_off_in_a_pipe_and_no_color_wins() {
     let forced = check.env("CLICOLOR_FORCE", "1").run();
     assert!(forced.stdout.contains('\u{1b}') && forced.stderr.contains('\u{1b}'));
     check.env("NO_COLOR", "1").run().is_inert();
+}
+
+#[test]
+fn a_leading_tilde_is_the_home_folder_without_a_shell() {
+    let site = Site::new();
+    site.config(serde_json::json!({ "notes": entry(&[]) }));
+    site.write("policy.toml", "");
+    site.write("data.json", "{}");
+    for arguments in [
+        "pin --lock ~/tools.lock --config ~/mcp.json",
+        "serve --lock ~/tools.lock --config ~/mcp.json --policy ~/policy.toml --log ~/calls.jsonl",
+        "check ~/mcp.json",
+        "prune --fields a ~/data.json",
+    ] {
+        site.run(arguments).exits(0);
+    }
+    assert!(site.path("calls.jsonl").is_file());
+}
+
+#[test]
+fn a_url_in_place_of_a_command_is_pointed_to_a_config_file() {
+    let ended = Site::new().run("serve -- https://docs.example/mcp?key=hunter2");
+    let ended = ended.exits(1).says("in a --config file");
+    assert!(!ended.stderr.contains("hunter2"));
 }
