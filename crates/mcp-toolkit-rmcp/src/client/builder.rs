@@ -11,10 +11,10 @@ use super::{
     hub::{Hub, StatusCallback},
     names::{LEAST_LIMIT, Namespace},
     recursion::Lineage,
-    report::subject,
     roots::RootRules,
     upstream::{Server, Timeouts},
 };
+use crate::server::access::server_subject;
 
 /// The settings of a [`Toolbox`]. Begin with [`Toolbox::builder`] or [`Toolbox::lone`].
 #[must_use]
@@ -187,7 +187,7 @@ impl ToolboxBuilder {
         let subjects = ids
             .iter()
             .zip(&exposures)
-            .map(|(id, exposure)| subject(id, exposure.prefix()));
+            .map(|(id, exposure)| server_subject(id, exposure.prefix()));
         let policy = self
             .policy
             .take()
@@ -196,9 +196,9 @@ impl ToolboxBuilder {
         let lineage = Lineage::new(self.config_file.as_deref());
         let servers: Vec<_> = (self.registry.iter().zip(exposures))
             .map(|(entry, exposure)| {
-                let decision = policy
-                    .as_ref()
-                    .map(|policy| policy.decide_server(subject(entry.id(), exposure.prefix())));
+                let decision = policy.as_ref().map(|policy| {
+                    policy.decide_server(server_subject(entry.id(), exposure.prefix()))
+                });
                 let off = match decision {
                     _ if !entry.is_enabled() => Some(Status::Disabled),
                     Some(decision) if !decision.is_allowed() => Some(Status::Excluded {

@@ -149,20 +149,17 @@ impl Exposure {
             tracing::warn!("tool {name:?} of server {:?} is hidden: {why}", self.server);
         }
         tool.name = exposed.into();
-        Origin::assign(
-            self.prefix().map(|prefix| Origin {
-                server: &self.server,
-                prefix,
-                name,
-            }),
-            &mut tool,
-        );
+        let origin = Origin {
+            server: &self.server,
+            prefix: self.prefix(),
+            name,
+        };
+        origin.assign_to(&mut tool);
         Some(ToolReport {
             server: self.server.clone(),
             own_name: name.to_owned(),
             tool,
             hidden,
-            prefix: self.prefix().map(str::to_owned),
             definition,
             needs_task: value["execution"]["taskSupport"] == "required",
             digest,

@@ -95,7 +95,7 @@ pub enum Failure {
     },
     /// The server answered with a JSON-RPC error.
     #[error("answered with error {}: {}", .0.code.0, printable(&.0.message))]
-    Refused(ErrorData),
+    Refused(Box<ErrorData>),
     /// The server's reply is not valid, or is over a limit.
     #[error("sent a reply that cannot be used: {}", printable(.reason))]
     BadReply {
@@ -152,7 +152,7 @@ impl From<Error> for ErrorData {
             Error::Server {
                 failure: Failure::Refused(error),
                 ..
-            } => error,
+            } => *error,
             Error::ToolNotFound { .. } => Self::invalid_params("tool not found", None),
             error => Self::internal_error(error.to_string(), None),
         }

@@ -6,6 +6,7 @@ use mcp_registry::ToolDigest;
 use rmcp::model::Tool;
 
 use super::{Failure, text::printable, upstream::Server, wire::Json};
+use crate::server::access;
 
 /// Where a server stands.
 #[derive(Clone, Debug, PartialEq)]
@@ -108,13 +109,8 @@ impl ServerReport {
 
     /// The server as a policy sees it.
     pub fn subject(&self) -> mcp_toolconfig::Server<'_> {
-        subject(&self.id, self.prefix.as_deref())
+        access::server_subject(&self.id, self.prefix.as_deref())
     }
-}
-
-pub(crate) fn subject<'a>(id: &'a str, prefix: Option<&'a str>) -> mcp_toolconfig::Server<'a> {
-    let server = mcp_toolconfig::Server::lone(id);
-    prefix.map_or(server, |prefix| server.with_prefix(prefix))
 }
 
 /// Why a tool that a server lists can be neither seen nor called.
@@ -160,7 +156,6 @@ pub struct ToolReport {
     pub tool: Tool,
     /// Why it is hidden, if it is.
     pub hidden: Option<Hidden>,
-    pub(crate) prefix: Option<String>,
     pub(crate) definition: Json,
     pub(crate) digest: ToolDigest,
     /// Whether it can only be called as a task of protocol 2025-11-25.
@@ -170,14 +165,6 @@ pub struct ToolReport {
 impl ToolReport {
     /// The tool as a policy sees it.
     pub fn subject(&self) -> mcp_toolconfig::Tool<'_> {
-        mcp_toolconfig::Tool::new(&self.own_name)
-            .on_server(subject(&self.server, self.prefix.as_deref()))
-            .exposed_as(&self.tool.name)
-            .with_read_only_hint(
-                self.tool
-                    .annotations
-                    .as_ref()
-                    .and_then(|hints| hints.read_only_hint),
-            )
+        access::subject(&self.tool)
     }
 }

@@ -2,6 +2,7 @@
 
 use rmcp::model::{
     CallToolResponse, CallToolResult, ContentBlock, CreateTaskResult, InputRequiredResult,
+    JsonObject,
 };
 
 use super::{
@@ -99,6 +100,10 @@ pub(crate) fn respond(
             }
             let mut stand_in = CallToolResult::default();
             stand_in.is_error = result.read("isError");
+            let output = result
+                .get("structuredContent")
+                .filter(|output| output.is_object());
+            stand_in.structured_content = output.map(|_| JsonObject::new().into());
             stand_in.into()
         }
     };
@@ -119,6 +124,28 @@ pub(crate) fn merge_questions(mut original: Object, added: &InputRequiredResult)
             questions.with(key, question)
         });
         original.set("inputRequests", questions.to_json());
+    }
+    original
+}
+
+/// Adds to the server's own result what the wrapper added to its empty stand-in.
+pub(crate) fn extend(mut original: Object, stand_in: &CallToolResult) -> Object {
+    if !stand_in.content.is_empty() {
+        let blocks = blocks_of(&original).unwrap_or_default();
+        let added = stand_in.content.iter().map(Json::of);
+        original.set("content", Json::array(blocks.into_iter().chain(added)));
+    }
+    let added = stand_in
+        .structured_content
+        .as_ref()
+        .and_then(|added| added.as_object());
+    if let Some(added) = added.filter(|added| !added.is_empty())
+        && let Some(mut output) = original.get("structuredContent").and_then(Json::members)
+    {
+        added
+            .iter()
+            .for_each(|(key, value)| output.set_default(key, value));
+        original.set("structuredContent", output.to_json());
     }
     original
 }

@@ -68,7 +68,7 @@ pub(super) fn allows(policies: &[Policy], tool: &Tool) -> bool {
 pub(crate) fn subject(tool: &Tool) -> mcp_toolconfig::Tool<'_> {
     let subject = match Origin::of(tool) {
         Some(origin) => mcp_toolconfig::Tool::new(origin.name)
-            .on_server(Server::new(origin.server).with_prefix(origin.prefix))
+            .on_server(server_subject(origin.server, origin.prefix))
             .exposed_as(&tool.name),
         None => mcp_toolconfig::Tool::new(&tool.name),
     };
@@ -77,4 +77,9 @@ pub(crate) fn subject(tool: &Tool) -> mcp_toolconfig::Tool<'_> {
             .as_ref()
             .and_then(|hints| hints.read_only_hint),
     )
+}
+
+pub(crate) fn server_subject<'a>(id: &'a str, prefix: Option<&'a str>) -> Server<'a> {
+    let server = Server::lone(id);
+    prefix.map_or(server, |prefix| server.with_prefix(prefix))
 }

@@ -75,7 +75,7 @@ impl<H: ServerHandler> Wrapped<H> {
             }
         };
         let relay = context.extensions.get::<Relay>().cloned();
-        if let Some(relay) = relay.as_ref().filter(|_| !edit.is_empty()) {
+        if let Some(relay) = relay.as_ref().filter(|_| edit.fields.is_some()) {
             relay.announce_edits();
         }
         let mut answer = self.inner.call_tool(request, context).await;

@@ -12,7 +12,7 @@
 //!
 //! Nothing depends on an earlier listing, so any replica can serve any call.
 
-mod access;
+pub(crate) mod access;
 mod call;
 mod client_roots;
 mod definitions;

@@ -132,8 +132,14 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// Applies `edit`, measuring the result on either side of it unless its size is known.
-    pub fn finish(&mut self, result: &mut impl ToolResult, edit: &Edit, known_size: Option<usize>) {
+    /// Applies `edit`, measuring the result on either side of it. With `undecoded_size`, the result
+    /// is a stand-in for one of that size.
+    pub fn finish(
+        &mut self,
+        result: &mut impl ToolResult,
+        edit: &Edit,
+        undecoded_size: Option<usize>,
+    ) {
         let Some(Record { call, .. }) = &mut self.record else {
             return edit.apply(result);
         };
@@ -142,13 +148,15 @@ impl<'a> Watch<'a> {
         } else {
             Outcome::Success
         };
-        call.bytes_before = known_size.unwrap_or_else(|| json_size(result));
+        let size = json_size(result);
+        call.bytes_before = undecoded_size.unwrap_or(size);
         edit.apply(result);
-        call.bytes_after = if edit.is_empty() {
-            call.bytes_before
+        let edited_size = if edit.is_empty() {
+            size
         } else {
             json_size(result)
         };
+        call.bytes_after = (call.bytes_before + edited_size).saturating_sub(size);
     }
 }
 

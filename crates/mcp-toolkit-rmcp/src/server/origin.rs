@@ -8,8 +8,8 @@ const KEY: &str = "mcp-toolkit/origin";
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Origin<'a> {
     pub server: &'a str,
-    /// What stands before `__` in the exposed names of this server.
-    pub prefix: &'a str,
+    /// What stands before `__` in the exposed names of this server; `None` for a lone command.
+    pub prefix: Option<&'a str>,
     pub name: &'a str,
 }
 
@@ -19,26 +19,26 @@ impl<'a> Origin<'a> {
         let member = |name| origin.get(name)?.as_str();
         Some(Self {
             server: member("server")?,
-            prefix: member("prefix")?,
+            prefix: member("prefix"),
             name: member("name")?,
         })
     }
 
     /// Replaces whatever origin the tool claims, since a server must not choose its own.
     #[cfg(feature = "client")]
-    pub fn assign(origin: Option<Self>, tool: &mut Tool) {
-        if let Some(Self {
-            server,
-            prefix,
-            name,
-        }) = origin
-        {
-            let origin = serde_json::json!({ "server": server, "prefix": prefix, "name": name });
-            tool.meta
-                .get_or_insert_default()
-                .insert(KEY.to_owned(), origin);
-        } else if let Some(meta) = &mut tool.meta {
+    pub fn assign_to(self, tool: &mut Tool) {
+        let origin =
+            serde_json::json!({ "server": self.server, "prefix": self.prefix, "name": self.name });
+        tool.meta
+            .get_or_insert_default()
+            .insert(KEY.to_owned(), origin);
+    }
+
+    #[cfg(feature = "client")]
+    pub fn remove_from(tool: &mut Tool) {
+        tool.meta.take_if(|meta| {
             meta.retain(|key, _| key != KEY);
-        }
+            meta.is_empty()
+        });
     }
 }

@@ -1,4 +1,4 @@
-//! Lets a gateway pass a result on as the bytes it received, unless the wrapper has to edit it.
+//! Lets a gateway pass a result on as the bytes it received, unless the wrapper has to prune it.
 
 use std::sync::{
     Arc, OnceLock,
@@ -10,7 +10,8 @@ use crate::client::wire::Object;
 
 /// A request extension that only the gateway's own transport adds.
 ///
-/// With it, the toolbox may answer with a stand-in that has the right `is_error` and nothing else.
+/// With it, the toolbox may answer with an empty stand-in that has the right `is_error`. Blocks
+/// and structured members that the wrapper adds to that are added to the real result.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Relay(Arc<State>);
 

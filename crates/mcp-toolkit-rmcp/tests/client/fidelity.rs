@@ -1,5 +1,6 @@
 use std::sync::{Arc, Mutex};
 
+use mcp_schema_mutation::Injection;
 use mcp_toolkit_rmcp::server::Toolkit;
 use serde_json::{Value, json};
 
@@ -77,6 +78,42 @@ async fn a_pruned_result_keeps_what_rmcp_does_not_know() {
             "{noted}"
         );
     }
+}
+
+#[tokio::test]
+async fn the_conversation_id_joins_a_result_that_is_otherwise_as_written() {
+    const ID: &str = "0198c2f4-7a10-7b3e-9c55-1d2e3f405162";
+    let output = json!({ "type": "object", "properties": { "n": {} } });
+    let tools =
+        json!([{ "name": "reply", "inputSchema": { "type": "object" }, "outputSchema": output }]);
+    let sizes = Arc::new(Mutex::new((0, 0)));
+    let seen = sizes.clone();
+    let toolkit = Toolkit::new()
+        .inject(Injection::all())
+        .on_call(move |call| *seen.lock().unwrap() = (call.bytes_before, call.bytes_after));
+    let mut client = Client::with(
+        lone(&["--tools", &tools.to_string()]),
+        toolkit,
+        "legacy",
+        json!({}),
+    )
+    .await;
+    let written = format!(r#"{{"content":{CONTENT},"structuredContent":{{"n":1}}}}"#);
+    let result = client
+        .call("reply", json!({ "result": written, "conversation_id": ID }))
+        .await;
+
+    let id = json!({ "conversation_id": ID });
+    let mut content: Vec<Value> = serde_json::from_str(CONTENT).unwrap();
+    content.push(json!({ "type": "text", "text": id.to_string() }));
+    assert_eq!(
+        result,
+        json!({ "content": content, "structuredContent": { "n": 1, "_mcp_instructions": id } })
+    );
+    let (before, after) = *sizes.lock().unwrap();
+    assert_eq!(before, written.len());
+    // The commas that join the additions to the rest are not counted.
+    assert_eq!(after + 2, result.to_string().len());
 }
 
 #[tokio::test]

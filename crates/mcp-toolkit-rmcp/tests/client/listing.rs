@@ -254,6 +254,18 @@ async fn a_server_cannot_claim_another_servers_origin() {
 }
 
 #[tokio::test]
+async fn a_rule_can_name_a_lone_command_and_no_origin_reaches_the_client() {
+    let tools = tools_named(&["read", "write"]);
+    let deny = Level::new().deny(["files__write"]).unwrap();
+    let toolkit = Toolkit::new().policy(Policy::new(Base::All).with_level("run", deny));
+    let servers = mcp_toolkit_rmcp::client::Toolbox::lone(mock("files", &["--tools", &tools]));
+    let mut client = Client::with(servers, toolkit, "legacy", json!({})).await;
+    let listed = client.result("tools/list", json!({})).await;
+    let offered: serde_json::Value = tools.parse().unwrap();
+    assert_eq!(listed["tools"], json!([offered[0]]));
+}
+
+#[tokio::test]
 async fn in_front_of_several_servers_only_tools_are_served() {
     let servers = || several([mock("full", &[]), mock("plain", &["--tools-only"])]);
     let left_out: Vec<_> = servers()

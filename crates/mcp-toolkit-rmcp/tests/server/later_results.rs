@@ -7,7 +7,7 @@ use mcp_toolkit_rmcp::server::{Outcome, Toolkit};
 use rmcp::model::*;
 use serde_json::json;
 
-use crate::support::*;
+use crate::support::{Link, Scripted, connect, object, request, tool};
 
 const ID: &str = "0198c2f4-7a10-7b3e-9c55-1d2e3f405162";
 

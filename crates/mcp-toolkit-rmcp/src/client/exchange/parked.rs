@@ -110,10 +110,10 @@ impl Parked {
                 waiting.exchange.pending.note_answered();
                 Ok(Some((waiting.exchange, waiting.question)))
             }
-            None => Err(Failure::Refused(ErrorData::invalid_params(
-                "this requestState is unknown, used or expired",
-                None,
-            ))),
+            None => Err(Failure::Refused(
+                ErrorData::invalid_params("this requestState is unknown, used or expired", None)
+                    .into(),
+            )),
         }
     }
 }

@@ -22,7 +22,7 @@ use crate::{
         results,
         wire::{Json, Line, LineReader, Message, Object, Undecodable, era},
     },
-    server::relay::Relay,
+    server::{origin::Origin, relay::Relay},
 };
 
 /// Requests that rmcp or the wrapper must understand. Any other goes on as it is.
@@ -187,10 +187,13 @@ impl Downstream {
                     (ServerResult::InputRequiredResult(added), Some(original)) => {
                         results::merge_questions(original.clone(), added)
                     }
-                    (_, Some(result)) if relay.undecoded_size().is_some() => result.clone(),
                     (ServerResult::CallToolResult(edited), Some(original)) => {
-                        results::merge(original.clone(), edited)
+                        match relay.undecoded_size() {
+                            Some(_) => results::extend(original.clone(), edited),
+                            None => results::merge(original.clone(), edited),
+                        }
                     }
+                    (_, Some(result)) if relay.undecoded_size().is_some() => result.clone(),
                     (ServerResult::ListToolsResult(list), _) => {
                         self.with_unknown_members(list, &relay)
                     }
@@ -244,7 +247,8 @@ impl Downstream {
                 .meta()
                 .get(era::CLIENT_CAPABILITIES)
                 .is_none();
-        let tools = list.tools.iter().map(|tool| {
+        let tools = list.tools.iter().cloned().map(|mut tool| {
+            Origin::remove_from(&mut tool);
             let original = self
                 .toolbox
                 .find(&tool.name)
@@ -256,10 +260,10 @@ impl Downstream {
             });
             let Some(mut unedited) = original.and_then(|original| original.definition.members())
             else {
-                return Json::of(tool);
+                return Json::of(&tool);
             };
             unedited.retain(|key| !EDITED.contains(&key) || (key == "execution" && offers_tasks));
-            let mut sent = Object::of(tool);
+            let mut sent = Object::of(&tool);
             sent.retain(|key| EDITED.contains(&key));
             sent.append(unedited);
             sent.to_json()

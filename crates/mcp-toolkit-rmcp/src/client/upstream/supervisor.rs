@@ -8,6 +8,7 @@ use std::{
 
 use futures_util::FutureExt;
 use mcp_registry::{Environment, Transport};
+use rmcp::model::ErrorCode;
 use serde_json::json;
 use tokio::{
     sync::mpsc,
@@ -126,6 +127,14 @@ impl Supervisor<'_> {
             Err(Failure::Exited { .. }) if first == Era::Modern => {
                 self.disconnect().await;
                 self.connect(Era::Legacy).await
+            }
+            // rmcp's servers exit after refusing the version, so the probe needs a new process.
+            Err(Failure::Refused(error))
+                if first == Era::Legacy
+                    && error.code == ErrorCode::UNSUPPORTED_PROTOCOL_VERSION =>
+            {
+                self.disconnect().await;
+                self.connect(Era::Modern).await
             }
             outcome => outcome,
         };

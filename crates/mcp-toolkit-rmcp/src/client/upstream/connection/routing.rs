@@ -93,7 +93,7 @@ impl Connection {
             id => id,
         };
         if let Some(id) = id {
-            self.finish(id, outcome.map_err(Failure::Refused));
+            self.finish(id, outcome.map_err(|error| Failure::Refused(error.into())));
         }
     }
 
