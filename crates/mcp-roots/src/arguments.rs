@@ -31,6 +31,8 @@ use crate::{Reason, Refusal, Roots, uri::is_blank};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PathArguments {
     arguments: BTreeMap<String, Argument>,
+    /// The same with every name [folded](names::fold), which is how calls are read.
+    folded: BTreeMap<String, Argument>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -98,7 +100,21 @@ impl PathArguments {
                 nested.insert(member.to_owned(), Form::of(member));
             }
         }
-        Self { arguments }
+        Self::of(arguments)
+    }
+
+    fn of(arguments: BTreeMap<String, Argument>) -> Self {
+        let mut folded = BTreeMap::<String, Argument>::new();
+        for (name, argument) in &arguments {
+            let merged = folded.entry(names::fold(name).into()).or_default();
+            merged.own = merged.own.max(argument.own);
+            for (member, &form) in &argument.nested {
+                let merged = merged.nested.entry(names::fold(member).into());
+                let merged = merged.or_insert(form);
+                *merged = form.max(*merged);
+            }
+        }
+        Self { arguments, folded }
     }
 
     /// Guards what looks like a path in a tool's input schema.
@@ -128,9 +144,7 @@ impl PathArguments {
     /// assert_eq!(guarded.names(), ["edits.path", "outputDir"]);
     /// ```
     pub fn from_schema(input_schema: &Map<String, Value>) -> Self {
-        Self {
-            arguments: schema::find(input_schema),
-        }
+        Self::of(schema::find(input_schema))
     }
 
     /// Whether nothing is guarded.
@@ -161,7 +175,7 @@ impl PathArguments {
     ///
     /// Null is absent; any other value must be a string or a list of strings. A `file://` URI
     /// becomes its path, and a string holding a JSON array of strings is that list. Under a plural
-    /// name, one string is a comma-separated list.
+    /// name, one string is a comma-separated list. A name is guarded in any letter case.
     pub fn check(
         &self,
         roots: &Roots,
@@ -186,10 +200,8 @@ impl PathArguments {
         &'a self,
         arguments: &'a Map<String, Value>,
     ) -> impl Iterator<Item = (&'a String, &'a Argument, &'a Value)> {
-        self.arguments.iter().filter_map(|(name, argument)| {
-            let value = arguments.get(name).filter(|value| !value.is_null())?;
-            Some((name, argument, value))
-        })
+        let given = arguments.iter().filter(|(_, value)| !value.is_null());
+        given.filter_map(|(name, value)| Some((name, self.folded.get(&*names::fold(name))?, value)))
     }
 }
 
@@ -218,7 +230,8 @@ impl Argument {
             match value {
                 Value::Object(members) => {
                     let members = members.iter_mut().rev();
-                    pending.extend(members.map(|(name, v)| (v, self.nested.get(name).copied())));
+                    let form = |name: &str| self.nested.get(&*names::fold(name)).copied();
+                    pending.extend(members.map(|(name, value)| (value, form(name))));
                 }
                 Value::Array(items) => {
                     for item in items {

@@ -1,5 +1,7 @@
 //! What an argument's name says about it.
 
+use std::borrow::Cow;
+
 use heck::ToSnakeCase;
 
 /// Words that make a path of any name they end.
@@ -74,4 +76,13 @@ fn is_among(list: &[&str], word: &str) -> bool {
         || word
             .strip_suffix('s')
             .is_some_and(|one| list.contains(&one))
+}
+
+/// One spelling for all letter cases. Going through upper case also takes `ſ` for `s`, as Go does.
+pub(super) fn fold(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() && !name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return name.into();
+    }
+    let upper = name.chars().flat_map(char::to_uppercase);
+    upper.flat_map(char::to_lowercase).collect()
 }

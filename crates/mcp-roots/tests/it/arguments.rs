@@ -190,3 +190,22 @@ fn nested_paths_are_guarded_at_any_depth() {
     }
     assert!(check(&site, json!({ "edits": r#"{"file":"../out","n":NaN}"# })).is_err());
 }
+
+#[test]
+fn a_name_is_guarded_in_any_letter_case() {
+    let site = Site::new();
+    for call in [
+        json!({ "path": "file", "Path": "../out" }),
+        json!({ "PATH\u{17f}": ["../out"] }),
+        json!({ "Edits": [{ "FILE": "../out" }] }),
+    ] {
+        assert!(guarded().applies_to(call.as_object().unwrap()));
+        assert_eq!(check(&site, call), Err(Reason::Outside));
+    }
+    let guarded = PathArguments::new(["workDir"]);
+    let checked = check_with(&site, &guarded, json!({ "wor\u{212a}dir": "sub" }));
+    assert_eq!(
+        checked,
+        Ok(json!({ "wor\u{212a}dir": site.text("in/sub") }))
+    );
+}
