@@ -1,5 +1,6 @@
 //! The text of a `$ref`: a URI, then an anchor or a JSON Pointer.
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
 use super::document::Object;
@@ -44,13 +45,6 @@ pub(super) fn follow<'p, 'a>(
 }
 
 fn unescape(segment: &str) -> Option<String> {
-    let mut pieces = segment.split('%');
-    let mut bytes = Vec::from(pieces.next()?);
-    for piece in pieces {
-        let (hex, rest) = piece.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(hex, 16).ok()?);
-        bytes.extend(rest.as_bytes());
-    }
-    let key = String::from_utf8(bytes).ok()?;
+    let key = percent_decode_str(segment).decode_utf8().ok()?;
     Some(key.replace("~1", "/").replace("~0", "~"))
 }

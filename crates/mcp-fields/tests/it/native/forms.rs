@@ -4,7 +4,7 @@ use mcp_fields::{Selection, Shape};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::{assert_agrees_with_pruning, raw::Raw, selected};
+use super::{assert_agrees_with_pruning, raw, selected};
 
 #[derive(Serialize, Clone, Copy)]
 struct Point {
@@ -172,7 +172,6 @@ fn a_number_in_a_value_is_no_object() {
 
 #[test]
 fn a_raw_value_is_pruned_as_the_json_it_holds() {
-    let raw = |json: &str| Raw(json.into());
     let page = BTreeMap::from([
         ("items", raw(r#"[{ "a": 1, "b": 2 }]"#)),
         ("next", raw("1.50")),
@@ -186,8 +185,8 @@ fn a_raw_value_is_pruned_as_the_json_it_holds() {
 
 #[test]
 fn a_raw_value_keeps_its_numbers_and_order_as_written() {
-    let raw = Raw(
-        r#"{ "z" : 1.50 , "x": [], "a": [{ "n": 123456789012345678901234567890 }, 1e999] }"#.into(),
+    let raw = raw(
+        r#"{ "z" : 1.50 , "x": [], "a": [{ "n": 123456789012345678901234567890 }, 1e999] }"#,
     );
     let expected = r#"{"z":1.50,"a":[{"n":123456789012345678901234567890},1e999]}"#;
     assert_eq!(selected(&raw, "a.n,z", Shape::Auto), expected);
@@ -195,7 +194,7 @@ fn a_raw_value_keeps_its_numbers_and_order_as_written() {
 
 #[test]
 fn a_raw_value_that_nests_too_deep_is_an_error() {
-    let raw = Raw("[".repeat(2000) + &"]".repeat(2000));
+    let raw = raw("[".repeat(2000) + &"]".repeat(2000));
     let fields: Selection = "a".parse().unwrap();
     let error = serde_json::to_string(&fields.select(&raw, Shape::Auto)).unwrap_err();
     assert_eq!(

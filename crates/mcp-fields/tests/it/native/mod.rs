@@ -1,17 +1,23 @@
 mod forms;
 mod laziness;
 mod properties;
-mod raw;
 mod wants;
 
 use mcp_fields::{Selection, Shape};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
-use self::raw::to_json;
 use crate::model;
 
 const SHAPES: [Shape; 3] = [Shape::Auto, Shape::Record, Shape::Collection];
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap()
+}
+
+fn raw(json: impl Into<String>) -> Box<RawValue> {
+    RawValue::from_string(json.into()).unwrap()
+}
 
 fn selected(value: &impl Serialize, fields: &str, shape: Shape) -> String {
     to_json(&fields.parse::<Selection>().unwrap().select(value, shape))

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{
     assert_agrees_with_pruning,
-    raw::{Raw, to_json},
+    raw, to_json,
 };
 use crate::generate::{self, selection};
 
@@ -45,7 +45,7 @@ impl Serialize for Data {
             Self::Bytes(bytes) => out.serialize_bytes(bytes),
             Self::Some(inner) => out.serialize_some(inner),
             Self::Newtype(inner) => out.serialize_newtype_struct("Newtype", inner),
-            Self::Raw(inner) => Raw(to_json(inner)).serialize(out),
+            Self::Raw(inner) => raw(to_json(inner)).serialize(out),
             Self::Seq(elements) => out.collect_seq(elements),
             Self::Entries(fields) => out.collect_map(fields.iter().map(|(key, it)| (key, it))),
             Self::UnitVariant(name) => out.serialize_unit_variant("Enum", 0, name),
