@@ -20,11 +20,15 @@
 //!
 //! | You have | Use |
 //! |---|---|
-//! | A `serde_json::Value` | [`Selection::prune`] |
-//! | JSON text | [`Selection::prune_json`], [`Selection::prune_json_lines`] |
-//! | Any `T: Serialize` | [`Selection::select`], and [`Selection::wants`] before costly work |
-//! | A tool result with text and structured copies | [`Selection::prune_result`] |
+//! | A `serde_json::Value` | [`Selection::prune`], [`Selection::prune_record`], [`Selection::prune_collection`] |
+//! | JSON text | [`Selection::prune_json`], [`Selection::prune_json_lines`], which give [`Pruned`] text |
+//! | Any `T: Serialize` | [`Selection::select`] for a [`Selected`] view, and [`Selection::wants`] before costly work |
+//! | A tool result with text and structured copies | [`Selection::prune_result`], which tells its [`Outcome`] |
 //! | An output schema | [`Members`] to check names against, and [`relax`] to keep it valid |
+//!
+//! Pruning never fails because of a name: a [`Report`] lists those that matched nothing. What can
+//! be refused is a selection or a shape ([`Error`]), invalid text ([`JsonError`], with its
+//! [`JsonErrorKind`]), and names that a schema rules out ([`UnknownFields`]).
 //!
 //! The caller picks the fields, so this saves tokens; it is not access control.
 

@@ -3,12 +3,13 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{
-    Framing, Pruned, check, index::Index, is_space, node::JsonNode, output::Output, writer::Writer,
+    Framing, Pruned, check, index::Index, is_line_break, is_space, node::JsonNode, output::Output,
+    writer::Writer,
 };
 use crate::{
     Report, Selection, Shape,
     report::Present,
-    rules::{Kind, Node, Plan, Reach, Resolution},
+    rules::{Kind, Node, Plan, Reach, Resolution, is_plain_record},
 };
 
 /// `None` if the input is invalid.
@@ -72,7 +73,7 @@ fn count_documents<S: Simd>(index: &Index<'_, S>) -> Option<u64> {
             return Some(count);
         }
         start = index.text.token_start(end);
-        json[end..start].contains(&b'\n').then_some(())?;
+        json[end..start].iter().any(is_line_break).then_some(())?;
         count += 1;
     }
     None
@@ -86,7 +87,7 @@ struct Pruner<'s> {
 
 impl<'s> Pruner<'s> {
     fn single<S: Simd>(&mut self, root: JsonNode<'_, '_, S>) -> Report {
-        self.write(root, false)
+        self.write(root, false, true)
             .map_or_else(Report::default, |resolution| resolution.report(&root))
     }
 
@@ -96,9 +97,11 @@ impl<'s> Pruner<'s> {
         let mut start = 0;
         loop {
             let root = root(index, start);
-            let resolution = self.write(root, has_record);
+            let resolution = self.write(root, has_record, !tally.has_found_all);
             self.output.push(b'\n');
-            tally.add(resolution.as_ref(), &root);
+            if !tally.has_found_all {
+                tally.add(resolution.as_ref(), &root);
+            }
 
             let is_object = self.shape == Shape::Auto && root.kind() == Kind::Object;
             has_blank |= is_object && resolution.as_ref().is_some_and(finds_nothing);
@@ -124,13 +127,15 @@ impl<'s> Pruner<'s> {
         }
     }
 
-    /// Writes one document, and returns its resolution unless every name was where it was expected.
+    /// Writes one document, and returns its resolution unless every name was where it was expected,
+    /// or it could change neither the output nor a report.
     ///
-    /// Mostly they are, so the document is written on that guess and resolved only if it was wrong.
+    /// Mostly they are there, so the document is written on that guess and resolved only if it was wrong.
     fn write<S: Simd>(
         &mut self,
         root: JsonNode<'_, '_, S>,
         is_among_records: bool,
+        needs_report: bool,
     ) -> Option<Resolution<'s>> {
         let start = self.output.len();
         let guess = match self.shape {
@@ -144,6 +149,11 @@ impl<'s> Pruner<'s> {
             .ends()
             .iter()
             .all(|&end| writer.found[end as usize])
+        {
+            return None;
+        }
+        if !needs_report
+            && (self.shape != Shape::Auto || is_among_records && is_plain_record(&root))
         {
             return None;
         }
@@ -172,6 +182,8 @@ struct Tally<'s> {
     /// By name, whether some document lacked it and none had it.
     is_unmatched: Vec<bool>,
     present: Present,
+    /// No further document can change the report.
+    has_found_all: bool,
 }
 
 impl<'s> Tally<'s> {
@@ -182,12 +194,13 @@ impl<'s> Tally<'s> {
             is_found: by_name.clone(),
             is_unmatched: by_name,
             present: Present::default(),
+            has_found_all: false,
         }
     }
 
     fn add(&mut self, resolution: Option<&Resolution<'_>>, document: &dyn Node) {
         let Some(resolution) = resolution else {
-            self.is_found.fill(true);
+            self.has_found_all = true;
             self.is_unmatched.fill(false);
             return;
         };
@@ -196,6 +209,7 @@ impl<'s> Tally<'s> {
             self.is_unmatched[name] =
                 !self.is_found[name] && (self.is_unmatched[name] || reach < Reach::Open);
         }
+        self.has_found_all = !self.is_found.contains(&false);
         resolution.list_present(document, &self.is_unmatched, &mut self.present);
     }
 

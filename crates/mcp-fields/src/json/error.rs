@@ -2,7 +2,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::{Framing, MAX_DEPTH, continues_character, is_space};
+use super::{Framing, MAX_DEPTH, cause, continues_character, is_line_break, is_space};
 
 /// What is wrong with a JSON document, and where.
 ///
@@ -84,14 +84,17 @@ impl JsonError {
         .unwrap_or_else(|| Fault::new(JsonErrorKind::Syntax, 0, "not a JSON document"));
 
         let before = &json[..fault.offset];
-        let last_line = before
-            .rsplit(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or_default();
+        let last_line = before.rsplit(is_line_break).next().unwrap_or_default();
+        let line_breaks = before.iter().filter(|byte| is_line_break(byte)).count()
+            - memchr::memmem::find_iter(before, b"\r\n").count();
+        let cause = match fault.kind {
+            JsonErrorKind::Syntax => cause::of(json, fault.offset, &fault.reason),
+            _ => None,
+        };
         Self {
             kind: fault.kind,
-            reason: fault.reason,
-            line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
+            reason: cause.map_or(fault.reason, str::to_owned),
+            line: 1 + line_breaks,
             column: 1 + last_line
                 .iter()
                 .filter(|&&byte| !continues_character(byte))
@@ -165,7 +168,7 @@ fn syntax_fault(json: &[u8], framing: Framing) -> Option<Fault> {
         }
         let rest = &json[documents.byte_offset()..];
         let gap = rest.iter().position(|&byte| !is_space(byte))?;
-        if framing == Framing::Single || !rest[..gap].contains(&b'\n') {
+        if framing == Framing::Single || !rest[..gap].iter().any(is_line_break) {
             let offset = documents.byte_offset() + gap;
             return Some(Fault::new(
                 JsonErrorKind::Syntax,

@@ -8,6 +8,7 @@
 //! instruction set. It gets that set's instructions by being inlined into a `vectorize` call, which
 //! is why so much of it is always inlined. Debug builds are exempt: their stack frames would be huge.
 
+mod cause;
 mod check;
 mod documents;
 mod error;
@@ -31,6 +32,10 @@ const BLOCK: usize = 64;
 
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
+}
+
+fn is_line_break(byte: &u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
 }
 
 /// Whether `byte` is in a UTF-8 character, but not first.
@@ -106,9 +111,10 @@ impl Selection {
 
     /// Like [`Self::prune_json`] for a file of one or more documents, such as JSON Lines.
     ///
-    /// A document may span lines, and the next starts on a new one. A byte order mark is skipped.
-    /// Each is written on a line of its own, line break included. The report lists the names that
-    /// matched in no document, and an error's position counts from the start of the input.
+    /// A document may span lines, and the next starts on a new one, after LF, CRLF or CR. A byte
+    /// order mark is skipped. Each document is written on a line of its own, ended by LF. The report
+    /// lists the names that matched in no document, and an error's position counts from the start
+    /// of the input.
     ///
     /// [`Shape::Auto`] looks at each document by itself, except that one with none of the names is
     /// taken for a record if another is one.

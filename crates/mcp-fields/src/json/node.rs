@@ -119,6 +119,12 @@ impl<S: Simd> Node for JsonNode<'_, '_, S> {
         )
     }
 
+    fn lacks(&self, step: &str, then: u8) -> bool {
+        let text = &self.index.text.json[self.start..self.end()];
+        !self.index.has_escaped_keys
+            && memchr::memmem::find(text, &[step.as_bytes(), &[then]].concat()).is_none()
+    }
+
     /// The index was filtered for the whole selection, so it has every key that can lead on.
     fn likely_children(&self, _filter: &KeyFilter, visit: Visit<'_>) -> ControlFlow<()> {
         match self.kind() {

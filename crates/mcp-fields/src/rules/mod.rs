@@ -21,7 +21,7 @@ pub(crate) use node::{Kind, Node, Visit};
 pub(crate) use paths::{Glance, Id, Paths};
 pub(crate) use places::Places;
 pub(crate) use plan::{Cursor, Plan, Verdict};
-pub(crate) use resolve::Resolution;
+pub(crate) use resolve::{Resolution, is_plain_record};
 pub(crate) use survey::Reach;
 
 /// The member whose keys count as its parent's own.

@@ -27,6 +27,12 @@ pub(crate) trait Node {
         self.children(visit)
     }
 
+    /// True only if `step`, followed by the byte `then`, is in no key at any depth. A key's end
+    /// counts as a quote. Text can tell this much faster than a walk can.
+    fn lacks(&self, _step: &str, _then: u8) -> bool {
+        false
+    }
+
     fn is_empty(&self) -> bool {
         self.children(&mut |_, _| ControlFlow::Break(()))
             .is_continue()

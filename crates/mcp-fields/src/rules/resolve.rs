@@ -69,6 +69,17 @@ impl Outcome {
     }
 }
 
+/// Whether `document` has no wrapper, rows or empty array. [`Shape::Auto`] then prunes it as a
+/// record, provided that any name is found.
+pub(crate) fn is_plain_record(document: &dyn Node) -> bool {
+    let mut may_hold_rows = |_: &str, member: &dyn Node| {
+        let mut is_container =
+            |_: &str, element: &dyn Node| matches!(element.kind(), Kind::Array | Kind::Object);
+        member.kind() == Kind::Array && (member.is_empty() || member.any_child(&mut is_container))
+    };
+    !document.any_child(&mut may_hold_rows) && wrapper_keys(document).is_empty()
+}
+
 impl<'s> Resolution<'s> {
     /// Reads no more of `document` than it takes to find each name once.
     pub(crate) fn new(selection: &'s Selection, shape: Shape, document: &dyn Node) -> Self {

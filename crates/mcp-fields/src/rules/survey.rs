@@ -4,6 +4,11 @@ use std::ops::ControlFlow;
 
 use super::{Id, Kind, Node, Paths, Places};
 
+/// After this many objects, a path that is still not found is likely to be misspelt.
+const PATIENCE: usize = 32;
+/// The most paths to ask [`Node::lacks`] about. Each may cost a pass over the text.
+const MAX_DOUBTED: u32 = 4;
+
 /// How a path fared where it got furthest, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reach {
@@ -50,6 +55,7 @@ struct Seen {
 #[derive(Debug)]
 pub(super) struct Survey {
     seen: Vec<Seen>,
+    objects: usize,
 }
 
 impl Survey {
@@ -74,10 +80,10 @@ impl Survey {
                     .for_each(|id| seen[id as usize].pending += 1);
             }
         }
-        let mut survey = Self { seen };
+        let mut survey = Self { seen, objects: 0 };
         if survey.is_pending(Paths::ROOT) {
             site.each(root, &mut |node| {
-                survey.visit(paths, &Places::at(Paths::ROOT), node)
+                survey.visit(paths, root, &Places::at(Paths::ROOT), node)
             });
         }
         survey
@@ -114,15 +120,21 @@ impl Survey {
         self.seen[id as usize].pending > 0
     }
 
-    fn visit(&mut self, paths: &Paths, at: &Places, node: &dyn Node) -> ControlFlow<()> {
+    fn visit(
+        &mut self,
+        paths: &Paths,
+        root: &dyn Node,
+        at: &Places,
+        node: &dyn Node,
+    ) -> ControlFlow<()> {
         let kind = node.kind();
         let mut is_empty = true;
         if matches!(kind, Kind::Array | Kind::Object) {
             let _ = node.likely_children(&paths.filter(at), &mut |key, child| {
                 is_empty = false;
                 match kind {
-                    Kind::Array => self.visit(paths, at, child),
-                    _ => self.visit_member(paths, at, key, child),
+                    Kind::Array => self.visit(paths, root, at, child),
+                    _ => self.visit_member(paths, root, at, key, child),
                 }?;
                 self.go_on(at)
             });
@@ -133,12 +145,43 @@ impl Survey {
             seen.scalar |= kind == Kind::Scalar;
             seen.nothing |= is_empty;
         }
+        if kind == Kind::Object {
+            self.objects += 1;
+            if self.objects == PATIENCE && self.seen[Paths::ROOT as usize].pending <= MAX_DOUBTED {
+                self.give_up_on_absent(paths, root);
+            }
+        }
         self.go_on(&Places::at(Paths::ROOT))
+    }
+
+    /// Stops looking for each path that an object lacked the next step of, if no key has that step.
+    #[cold]
+    fn give_up_on_absent(&mut self, paths: &Paths, root: &dyn Node) {
+        for end in 0..paths.len() as Id {
+            if !self.seen[end as usize].found
+                && let Some(last) = self.last_object(paths, end)
+                && let Some(next) = paths
+                    .ancestry(end)
+                    .find(|&id| paths.parent(id) == Some(last))
+                && paths.name(next) != "*"
+                && root.lacks(paths.name(next), b'"')
+                && (next == end || root.lacks(paths.name(next), b'.'))
+            {
+                self.settle(paths, end);
+            }
+        }
+    }
+
+    fn settle(&mut self, paths: &Paths, end: Id) {
+        paths
+            .ancestry(end)
+            .for_each(|id| self.seen[id as usize].pending -= 1);
     }
 
     fn visit_member(
         &mut self,
         paths: &Paths,
+        root: &dyn Node,
         at: &Places,
         key: &str,
         value: &dyn Node,
@@ -146,13 +189,11 @@ impl Survey {
         let next = paths.next(at, key, || value.kind() == Kind::Object);
         for end in next.reached() {
             if !std::mem::replace(&mut self.seen[end as usize].found, true) {
-                paths
-                    .ancestry(end)
-                    .for_each(|id| self.seen[id as usize].pending -= 1);
+                self.settle(paths, end);
             }
         }
         match self.go_on(&next) {
-            ControlFlow::Continue(()) => self.visit(paths, &next, value),
+            ControlFlow::Continue(()) => self.visit(paths, root, &next, value),
             ControlFlow::Break(()) => ControlFlow::Continue(()),
         }
     }

@@ -1,7 +1,7 @@
 use mcp_fields::{JsonError, JsonErrorKind, Selection, Shape};
 use serde::de::IgnoredAny;
 
-use crate::support::prune_bytes;
+use crate::support::{prune, prune_bytes};
 
 fn text(fields: &str, json: &str) -> String {
     prune_bytes(&fields.parse().unwrap(), json, Shape::Auto)
@@ -260,5 +260,46 @@ fn a_fault_in_lines_is_placed_from_the_start_of_the_input() {
     ] {
         let fault = lines("id", json).unwrap_err();
         assert_eq!((fault.line(), fault.column()), (line, column), "{json:?}");
+    }
+}
+
+#[test]
+fn a_name_first_met_after_many_rows_is_found() {
+    let rows = r#"{"id":1,"user":{"id":2},"team":null},"#.repeat(200);
+    for (name, last, is_there) in [
+        ("late", r#"{"late":1}"#, true),
+        ("late", r#"{"l\u0061te":1}"#, true),
+        ("late", r#"{"links":{"late":1}}"#, true),
+        ("late.x", r#"{"late.x":1}"#, true),
+        ("user.late", r#"{"user.late":1}"#, true),
+        ("team.*", r#"{"team":{"a":1}}"#, true),
+        ("late", r#"{"later":"late"}"#, false),
+        ("late.id", "{}", false),
+        ("user.late", "{}", false),
+    ] {
+        for (open, close) in [("[", "]"), (r#"{"n":1,"rows":["#, "]}")] {
+            let json = [open, &rows, last, close].concat();
+            let (_, report) = prune(&format!("id,nowhere,{name}"), &json, Shape::Auto);
+            let unmatched = &["nowhere", name][..if is_there { 1 } else { 2 }];
+            assert_eq!(report.unmatched(), unmatched, "{name} in {last}");
+        }
+    }
+}
+
+#[test]
+fn a_line_after_every_name_was_found_is_still_read_for_its_own_shape() {
+    for (line, expected) in [
+        (r#"{"a":1,"tags":[1],"x":0}"#, r#"{"a":1}"#),
+        (r#"{"tags":[1],"x":0}"#, "{}"),
+        (r#"{"a":1,"rows":[]}"#, r#"{"a":1,"rows":[]}"#),
+        (
+            r#"{"x":0,"rows":[[{"b":1,"y":0}]]}"#,
+            r#"{"x":0,"rows":[[{"b":1}]]}"#,
+        ),
+        (r#"{"result":{"a":1,"x":0}}"#, r#"{"result":{"a":1}}"#),
+    ] {
+        let first = r#"{"a":1,"b":2}"#;
+        let pruned = lines("a,b", &format!("{first}\n{line}")).unwrap();
+        assert_eq!(pruned.into_string(), format!("{first}\n{expected}\n"));
     }
 }

@@ -10,3 +10,4 @@ mod pruning;
 mod schema;
 mod selection;
 mod support;
+mod typed;

@@ -13,6 +13,7 @@ mod nesting;
 mod planes;
 mod strings;
 mod tokens;
+mod transpose;
 
 use fearless_simd::prelude::*;
 

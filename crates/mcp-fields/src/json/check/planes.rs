@@ -2,7 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::bits::{Bits, none};
+use super::{
+    bits::{Bits, none},
+    transpose::bit_streams,
+};
 
 /// What the bits of each byte are, in the terms that questions about bytes have in common.
 #[derive(Clone, Copy)]
@@ -33,19 +36,7 @@ impl<S: Simd> Planes<S> {
     /// `text` is [`Self::SPAN`] bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn new(simd: S, text: &[u8]) -> Self {
-        // Three rounds halve the bits kept of each byte, and double the bytes that one byte covers.
-        let (text0, text1) = text.split_at(Self::SPAN / 2);
-        let [a04, a26, a15, a37] = Self::bit_pairs(simd, text0);
-        let [b04, b26, b15, b37] = Self::bit_pairs(simd, text1);
-        let (p0, p4) = split::<S>(a04, b04, 4, 0x0F);
-        let (p1, p5) = split::<S>(a15, b15, 4, 0x0F);
-        let (p2, p6) = split::<S>(a26, b26, 4, 0x0F);
-        let (p3, p7) = split::<S>(a37, b37, 4, 0x0F);
-        let mut planes = [p0, p1, p2, p3, p4, p5, p6, p7];
-        if cfg!(target_endian = "big") {
-            planes = planes.map(SimdInt::swap_bytes);
-        }
-        let [p0, p1, p2, p3, p4, p5, p6, p7] = planes;
+        let [p0, p1, p2, p3, p4, p5, p6, p7] = bit_streams(simd, text);
         let [h0, h1, h2, h3] = by_value::<S>(p4, p5);
         let (below_64, from_64) = (!(p6 | p7), p6 & !p7);
         Self {
@@ -63,16 +54,6 @@ impl<S: Simd> Planes<S> {
                 h3 & from_64,
             ],
         }
-    }
-
-    /// The first two rounds, on four vectors of text.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn bit_pairs(simd: S, text: &[u8]) -> [Bits<S>; 4] {
-        let (even0, odd0) = split::<S>(load(simd, text, 0), load(simd, text, 1), 1, 0x55);
-        let (even1, odd1) = split::<S>(load(simd, text, 2), load(simd, text, 3), 1, 0x55);
-        let (bits04, bits26) = split::<S>(even0, even1, 2, 0x33);
-        let (bits15, bits37) = split::<S>(odd0, odd1, 2, 0x33);
-        [bits04, bits26, bits15, bits37]
     }
 
     /// The bytes equal to `byte`.
@@ -126,19 +107,4 @@ impl<S: Simd> Planes<S> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn by_value<S: Simd>(ones: Bits<S>, twos: Bits<S>) -> [Bits<S>; 4] {
     [!(ones | twos), ones & !twos, twos & !ones, ones & twos]
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn load<S: Simd>(simd: S, text: &[u8], index: usize) -> Bits<S> {
-    S::u8s::from_slice(simd, &text[index * S::u8s::LEN..][..S::u8s::LEN]).bitcast()
-}
-
-/// Packs each two neighbouring bytes of `a` and `b` into one, twice: from their bits in `low`, and
-/// from the rest, which lie `width` places higher.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn split<S: Simd>(a: Bits<S>, b: Bits<S>, width: u32, low: u8) -> (Bits<S>, Bits<S>) {
-    let (first, second) = a.bitcast::<S::u8s>().deinterleave(b.bitcast::<S::u8s>());
-    let (first, second): (Bits<S>, Bits<S>) = (first.bitcast(), second.bitcast());
-    let swapped = ((first >> width) ^ second) & u64::from_ne_bytes([low; 8]);
-    (first ^ (swapped << width), second ^ swapped)
 }

@@ -185,9 +185,8 @@ fn a_raw_value_is_pruned_as_the_json_it_holds() {
 
 #[test]
 fn a_raw_value_keeps_its_numbers_and_order_as_written() {
-    let raw = raw(
-        r#"{ "z" : 1.50 , "x": [], "a": [{ "n": 123456789012345678901234567890 }, 1e999] }"#,
-    );
+    let raw =
+        raw(r#"{ "z" : 1.50 , "x": [], "a": [{ "n": 123456789012345678901234567890 }, 1e999] }"#);
     let expected = r#"{"z":1.50,"a":[{"n":123456789012345678901234567890},1e999]}"#;
     assert_eq!(selected(&raw, "a.n,z", Shape::Auto), expected);
 }

@@ -10,10 +10,7 @@ use serde::{
 };
 use serde_json::Value;
 
-use super::{
-    assert_agrees_with_pruning,
-    raw, to_json,
-};
+use super::{assert_agrees_with_pruning, raw, to_json};
 use crate::generate::{self, selection};
 
 type Fields = Vec<(&'static str, Data)>;
