@@ -208,24 +208,33 @@ impl Paths {
     /// length. `text` starts with the key, which has no escapes, and its closing quote.
     #[inline(always)]
     pub(crate) fn glance(&self, parent: Id, text: &[u8]) -> Glance {
-        if text.starts_with(LINKS.as_bytes()) {
+        let Some(&start) = text
+            .first_chunk()
+            .filter(|start| !start.starts_with(LINKS.as_bytes()))
+        else {
             return Glance::Unsure;
-        }
+        };
         let mut id = self.step(parent).first_child;
         while id != NONE {
             let step = self.step(id);
             let len = step.ends.len;
-            match text.get(len) {
-                Some(b'"') if self.is_named(id, &text[..len], Ends::of(&text[..len])) => {
-                    return Glance::Step {
-                        id,
-                        key_len: len,
-                        is_end: step.is_end,
-                    };
+            if step.ends.may_start(start) {
+                match text.get(len) {
+                    Some(b'"')
+                        if len <= Ends::FIRST
+                            || self.is_named(id, &text[..len], Ends::of(&text[..len])) =>
+                    {
+                        return Glance::Step {
+                            id,
+                            key_len: len,
+                            is_end: step.is_end,
+                        };
+                    }
+                    Some(b'.') => return Glance::Unsure,
+                    _ => {}
                 }
-                Some(b'.') => return Glance::Unsure,
-                _ => id = step.next_sibling,
             }
+            id = step.next_sibling;
         }
         Glance::Nowhere
     }

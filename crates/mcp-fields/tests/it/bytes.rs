@@ -20,6 +20,15 @@ fn lines(fields: &str, json: &str) -> Result<mcp_fields::Pruned, JsonError> {
         .prune_json_lines(json, Shape::Auto)
 }
 
+#[track_caller]
+fn assert_judged_as_serde_json_judges(json: &str) {
+    assert_eq!(
+        Selection::all().prune_json(json, Shape::Auto).is_ok(),
+        serde_json::from_str::<IgnoredAny>(json).is_ok(),
+        "{json:?}"
+    );
+}
+
 #[test]
 fn numbers_and_strings_are_copied_as_written() {
     let json = r#"{"z":[1.50,-0,1E400,123456789012345678901234567890],"a":"\u00e9\/ \ud800"}"#;
@@ -127,12 +136,7 @@ fn every_short_run_of_tokens_is_judged_as_serde_json_judges_it() {
                 choice /= TOKENS.len();
             }
             for json in [format!("[{run}]"), format!("{{\"a\":{run}}}"), run] {
-                let is_json = serde_json::from_str::<IgnoredAny>(&json).is_ok();
-                assert_eq!(
-                    Selection::all().prune_json(&json, Shape::Auto).is_ok(),
-                    is_json,
-                    "{json}"
-                );
+                assert_judged_as_serde_json_judges(&json);
             }
         }
     }
@@ -153,12 +157,7 @@ fn every_character_is_judged_as_serde_json_judges_it() {
             r#""\u00?0""#,
         ] {
             let json = pattern.replace('?', character.encode_utf8(&mut [0; 4]));
-            let is_json = serde_json::from_str::<IgnoredAny>(&json).is_ok();
-            assert_eq!(
-                Selection::all().prune_json(&json, Shape::Auto).is_ok(),
-                is_json,
-                "{json:?}"
-            );
+            assert_judged_as_serde_json_judges(&json);
         }
     }
 }
@@ -182,7 +181,7 @@ fn a_long_document_is_pruned_at_every_alignment() {
 
 #[test]
 fn words_characters_and_escapes_are_judged_alike_across_every_edge() {
-    let cases: [(&[u8], Option<&str>); 9] = [
+    let cases: [(&[u8], Option<&str>); 10] = [
         (b"[true,false,null]", Some("[true,false,null]")),
         (
             br#"{"\u0069d":-0.5e+1,"i\u0064":2,"x":3}"#,
@@ -190,6 +189,7 @@ fn words_characters_and_escapes_are_judged_alike_across_every_edge() {
         ),
         ("\"😀\"".as_bytes(), Some("\"😀\"")),
         (b"falsey", None),
+        (b"\"\xC3a\"", None),
         (b"[x,null]", None),
         (b"-01", None),
         (br#""\u123g""#, None),
@@ -301,5 +301,24 @@ fn a_line_after_every_name_was_found_is_still_read_for_its_own_shape() {
         let first = r#"{"a":1,"b":2}"#;
         let pruned = lines("a,b", &format!("{first}\n{line}")).unwrap();
         assert_eq!(pruned.into_string(), format!("{first}\n{expected}\n"));
+    }
+}
+
+#[test]
+fn bytes_are_judged_as_utf8_as_the_standard_library_judges_them() {
+    let all = Selection::all();
+    for first in 0x80..=0xFF {
+        for second in [b'a', 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xB0, 0xBF, 0xC2] {
+            for rest in [&b""[..], b"\x80", b"\xBF\x80", b"\x80\x80\x80", b"a\x80"] {
+                // The character lies across the end of a span, whatever the width.
+                let gap = vec![b'a'; 508 + usize::from(first ^ second) % 3];
+                let json = [b"\"", &gap[..], &[first, second], rest, b"\""].concat();
+                assert_eq!(
+                    prune_bytes(&all, &json, Shape::Auto).is_ok(),
+                    str::from_utf8(&json).is_ok(),
+                    "{first:x} {second:x} {rest:x?}"
+                );
+            }
+        }
     }
 }

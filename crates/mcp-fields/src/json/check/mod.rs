@@ -3,6 +3,7 @@
 //! The text is taken a chunk at a time, in three passes that stay in the processor's nearest cache:
 //! [`tokens`], [`nesting`] and [`grammar`]. The first and last work on [`bits`], a vector of them at
 //! once, whatever width the processor has. They only say whether there is a fault, not where.
+//! Before them, [`transpose`] turns the text into streams of bits, and [`utf8`] checks its encoding.
 //! The index gets every bracket, and the keys that pass the [`filter`].
 
 mod atoms;
@@ -14,6 +15,7 @@ mod planes;
 mod strings;
 mod tokens;
 mod transpose;
+mod utf8;
 
 use fearless_simd::prelude::*;
 
@@ -23,6 +25,8 @@ use self::{
     nesting::Nesting,
     planes::Planes,
     tokens::{Tokenizer, Tokens},
+    transpose::bit_streams,
+    utf8::Utf8,
 };
 use super::{
     BLOCK,
@@ -34,6 +38,8 @@ use crate::rules::Paths;
 const CHUNK_BLOCKS: usize = 64;
 /// The most spans in a chunk. A span is as long as a vector has bits.
 const SPANS: usize = 16;
+/// How many of the longest spans fill a chunk.
+const WIDE_SPANS: usize = CHUNK_BLOCKS * BLOCK / MAX_SPAN;
 const FEW_SPANS: usize = 3;
 /// The longest span, in bytes.
 const MAX_SPAN: usize = 512;
@@ -58,22 +64,28 @@ pub(super) fn index<'a, S: Simd>(
     let (mut tokenizer, mut nesting, mut grammar) =
         (Tokenizer::new(simd), Nesting::new(), Grammar::new(simd));
     let (mut in_object, mut filter) = (Switch::default(), paths.filter_for_all());
-    let (mut faults, mut spaces, mut is_utf8_to) = (none(simd), none(simd), 0);
-    // Clearing room for a whole chunk would be a good part of the work on a short text.
-    let (mut short, mut long);
+    let (mut faults, mut spaces, mut utf8) = (none(simd), none(simd), Utf8::new(simd));
+    let chunk_spans = SPANS.min(CHUNK_BLOCKS / lanes);
+    // Clearing more room than is needed would be a good part of the work on a short text.
+    let (mut short, mut wide, mut long);
     let (planes, tokens): (&mut [_], &mut [_]) = if spans <= FEW_SPANS {
         short = (
             [Planes::none(simd); FEW_SPANS],
             [Tokens::none(simd); FEW_SPANS],
         );
         (&mut short.0, &mut short.1)
+    } else if chunk_spans == WIDE_SPANS {
+        wide = (
+            [Planes::none(simd); WIDE_SPANS],
+            [Tokens::none(simd); WIDE_SPANS],
+        );
+        (&mut wide.0, &mut wide.1)
     } else {
         long = ([Planes::none(simd); SPANS], [Tokens::none(simd); SPANS]);
         (&mut long.0, &mut long.1)
     };
     let [mut marks, mut objects, mut keys, mut passes] = [[0; CHUNK_BLOCKS]; 4];
 
-    let chunk_spans = SPANS.min(CHUNK_BLOCKS / lanes);
     for first in (0..spans).step_by(chunk_spans) {
         let (start, count) = (first * span, chunk_spans.min(spans - first));
         let (chunk, planes, tokens, blocks) = (
@@ -85,17 +97,11 @@ pub(super) fn index<'a, S: Simd>(
 
         let mut non_ascii = none(simd);
         for (at, planes) in planes.iter_mut().enumerate() {
-            *planes = Planes::new(
-                simd,
-                chunk
-                    .get(at * span..(at + 1) * span)
-                    .unwrap_or(&last_span[..span]),
-            );
+            let text = chunk.get(at * span..(at + 1) * span);
+            *planes = Planes::new(bit_streams(simd, text.unwrap_or(&last_span[..span])));
             non_ascii |= planes.non_ascii();
         }
-        if any::<S>(non_ascii) {
-            is_utf8_to = check_utf8(json, start.max(is_utf8_to), start + count * span)?;
-        }
+        utf8.check(planes, any::<S>(non_ascii), &mut faults);
         tokenizer.read(chunk, planes, tokens, &mut faults);
 
         let mut busy = 0;
@@ -105,7 +111,8 @@ pub(super) fn index<'a, S: Simd>(
         }
         index.lows.resize(first * lanes + blocks, NO_LOW);
         nesting.pair(
-            chunk,
+            &index.text,
+            start,
             &marks,
             busy,
             &mut objects,
@@ -149,18 +156,4 @@ pub(super) fn index<'a, S: Simd>(
     }
     index.has_spaces = any::<S>(spaces);
     Some((index, grammar.loose_values()))
-}
-
-/// Checks from `start` to the end of the character that `end` falls in, and returns that end.
-fn check_utf8(json: &[u8], start: usize, end: usize) -> Option<usize> {
-    let end = end.min(json.len());
-    let end = end
-        + json[end..]
-            .iter()
-            .take(3)
-            .take_while(|&&byte| super::continues_character(byte))
-            .count();
-    simdutf8::basic::from_utf8(&json[start..end])
-        .ok()
-        .map(|_| end)
 }

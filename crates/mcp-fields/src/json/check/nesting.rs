@@ -1,9 +1,12 @@
 //! The second pass, and the only one that takes a step for each token: it pairs the brackets.
 
+use fearless_simd::Simd;
+
 use super::CHUNK_BLOCKS;
 use crate::json::{
     BLOCK, MAX_DEPTH,
     index::{Low, NO_LOW, low},
+    text::Text,
 };
 
 pub(super) struct Nesting {
@@ -21,12 +24,13 @@ impl Nesting {
         }
     }
 
-    /// For each block that is `busy` with `brackets`, finds its low and the brackets that lead into
-    /// or out of an object. Returns `None` if brackets do not pair, or lie too deep.
+    /// For each block from `start` on that is `busy` with `brackets`, finds its low and the brackets
+    /// that lead into or out of an object. Returns `None` if brackets do not pair, or lie too deep.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn pair(
+    pub(super) fn pair<S: Simd>(
         &mut self,
-        text: &[u8],
+        text: &Text<'_, S>,
+        start: usize,
         brackets: &[u64; CHUNK_BLOCKS],
         mut busy: u64,
         object_switches: &mut [u64; CHUNK_BLOCKS],
@@ -38,7 +42,7 @@ impl Nesting {
         while busy != 0 {
             let block = busy.trailing_zeros() as usize;
             busy &= busy - 1;
-            let text = &text[block * BLOCK..];
+            let text = text.padded::<BLOCK>(start + block * BLOCK);
             let (mut brackets, mut switches, mut lowest) = (brackets[block], 0, NO_LOW);
             while brackets != 0 {
                 let bit = brackets.trailing_zeros() as usize;

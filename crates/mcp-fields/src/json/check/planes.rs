@@ -2,10 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::{
-    bits::{Bits, none},
-    transpose::bit_streams,
-};
+use super::bits::{Bits, none};
 
 /// What the bits of each byte are, in the terms that questions about bytes have in common.
 #[derive(Clone, Copy)]
@@ -16,7 +13,8 @@ pub(super) struct Planes<S: Simd> {
     second_pair: [Bits<S>; 4],
     /// The same for bits 4 to 7, as far as ASCII goes.
     high_half: [Bits<S>; 8],
-    non_ascii: Bits<S>,
+    /// Bits 4 to 7 themselves, for what lies beyond ASCII.
+    high_bits: [Bits<S>; 4],
 }
 
 impl<S: Simd> Planes<S> {
@@ -29,18 +27,18 @@ impl<S: Simd> Planes<S> {
             lowest_pair: [none(simd); 4],
             second_pair: [none(simd); 4],
             high_half: [none(simd); 8],
-            non_ascii: none(simd),
+            high_bits: [none(simd); 4],
         }
     }
 
-    /// `text` is [`Self::SPAN`] bytes.
+    /// Takes the streams of bits 0 to 7.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn new(simd: S, text: &[u8]) -> Self {
-        let [p0, p1, p2, p3, p4, p5, p6, p7] = bit_streams(simd, text);
+    pub(super) fn new(streams: [Bits<S>; 8]) -> Self {
+        let [p0, p1, p2, p3, p4, p5, p6, p7] = streams;
         let [h0, h1, h2, h3] = by_value::<S>(p4, p5);
         let (below_64, from_64) = (!(p6 | p7), p6 & !p7);
         Self {
-            non_ascii: p7,
+            high_bits: [p4, p5, p6, p7],
             lowest_pair: by_value::<S>(p0, p1),
             second_pair: by_value::<S>(p2, p3),
             high_half: [
@@ -56,6 +54,29 @@ impl<S: Simd> Planes<S> {
         }
     }
 
+    /// The streams that these were made from.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn streams(&self) -> [Bits<S>; 8] {
+        let [_, low1, low2, low3] = self.lowest_pair;
+        let [_, mid1, mid2, mid3] = self.second_pair;
+        let [p4, p5, p6, p7] = self.high_bits;
+        [
+            low1 | low3,
+            low2 | low3,
+            mid1 | mid3,
+            mid2 | mid3,
+            p4,
+            p5,
+            p6,
+            p7,
+        ]
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn non_ascii(&self) -> Bits<S> {
+        self.high_bits[3]
+    }
+
     /// The bytes equal to `byte`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn is(&self, byte: u8) -> Bits<S> {
@@ -66,11 +87,6 @@ impl<S: Simd> Planes<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn is_either_case(&self, byte: u8) -> Bits<S> {
         (self.high_is(byte) | self.high_is(byte ^ 0x20)) & self.low_is(byte)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn non_ascii(&self) -> Bits<S> {
-        self.non_ascii
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,4 +1,7 @@
 //! Gathers each of the eight bits of every byte in a span into a stream of its own.
+//!
+//! The span starts as eight rows, of one vector each. Three times, bytes are sorted between two rows
+//! by a bit of their position, and then the rows [`exchange`] half of their bits.
 
 use fearless_simd::{prelude::*, u8x16, u8x32};
 
@@ -7,72 +10,91 @@ use super::bits::{Bits, none};
 /// The streams of bits 0 to 7 of `text`, which is eight vectors long.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn bit_streams<S: Simd>(simd: S, text: &[u8]) -> [Bits<S>; 8] {
-    let mut rows = match S::u8s::LEN {
-        32 => deal_by_halves(simd, text),
-        _ => deal(simd, text),
+    let rows = match S::u8s::LEN {
+        32 => by_riffling_halves(simd, text),
+        _ => by_dealing(simd, text),
     };
-    // The bytes at one position of the eight rows are a square of bits, and this turns it over.
-    exchange::<S>(&mut rows, 1, 0x55);
-    exchange::<S>(&mut rows, 2, 0x33);
-    exchange::<S>(&mut rows, 4, 0x0F);
     if cfg!(target_endian = "big") {
-        rows = rows.map(SimdInt::swap_bytes);
+        return rows.map(SimdInt::swap_bytes);
     }
     rows
 }
 
-/// Deals the bytes out to eight rows in turn, as one deals cards.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn deal<S: Simd>(simd: S, text: &[u8]) -> [Bits<S>; 8] {
+fn by_dealing<S: Simd>(simd: S, text: &[u8]) -> [Bits<S>; 8] {
     let mut rows = [none(simd); 8];
     for (at, row) in rows.iter_mut().enumerate() {
-        *row = S::u8s::from_slice(simd, &text[at * S::u8s::LEN..][..S::u8s::LEN]).bitcast();
+        *row = load(simd, &text[at * S::u8s::LEN..][..S::u8s::LEN]);
     }
-    for _ in 0..3 {
-        let old = rows;
-        for at in 0..4 {
-            let (a, b): (S::u8s, S::u8s) = (old[2 * at].bitcast(), old[2 * at + 1].bitcast());
-            let (even, odd) = a.deinterleave(b);
-            (rows[at], rows[at + 4]) = (even.bitcast(), odd.bitcast());
-        }
-    }
-    rows
+    let rows = deal::<S>(rows, 1);
+    let rows = deal::<S>(rows, 2);
+    deal::<S>(rows, 4)
 }
 
-/// [`deal`] for AVX2, where moving bytes between the halves of a vector is slow. Each half takes
-/// its own half of the text, and four riffles leave that in the order that dealing would.
+/// Parts the even bytes from the odd ones.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn deal_by_halves<S: Simd>(simd: S, text: &[u8]) -> [Bits<S>; 8] {
-    let mut rows = [u8x32::splat(simd, 0); 8];
+fn deal<S: Simd>(rows: [Bits<S>; 8], width: u32) -> [Bits<S>; 8] {
+    let mut dealt = rows;
+    for at in 0..4 {
+        let (a, b): (S::u8s, S::u8s) = (rows[2 * at].bitcast(), rows[2 * at + 1].bitcast());
+        let (even, odd) = a.deinterleave(b);
+        (dealt[at], dealt[at + 4]) = exchange::<S>(even.bitcast(), odd.bitcast(), width);
+    }
+    dealt
+}
+
+/// For AVX2, where moving bytes between the halves of a vector is slow. Each half takes its own half
+/// of the text, and four riffles leave that in the order that three deals would.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn by_riffling_halves<S: Simd>(simd: S, text: &[u8]) -> [Bits<S>; 8] {
+    let mut rows = [none(simd); 8];
     for (at, row) in rows.iter_mut().enumerate() {
         let low = u8x16::from_slice(simd, &text[at * 16..][..16]);
-        *row = low.combine(u8x16::from_slice(simd, &text[(at + 8) * 16..][..16]));
+        let high = u8x16::from_slice(simd, &text[(at + 8) * 16..][..16]);
+        *row = load(simd, low.combine(high).as_slice());
     }
-    for _ in 0..4 {
-        let old = rows;
-        for at in 0..4 {
-            // Regrouping the halves cancels the slow part of `interleave`.
-            let (low, high) = old[at].interleave(old[at + 4]);
-            let (low, high) = (low.split(), high.split());
-            (rows[2 * at], rows[2 * at + 1]) = (low.0.combine(high.0), low.1.combine(high.1));
-        }
-    }
-    let mut bits = [none(simd); 8];
-    for (bits, row) in bits.iter_mut().zip(&rows) {
-        *bits = S::u8s::from_slice(simd, row.as_slice()).bitcast();
-    }
-    bits
+    let rows = riffle(simd, rows, None);
+    let rows = riffle(simd, rows, Some(4));
+    let rows = riffle(simd, rows, Some(2));
+    riffle(simd, rows, Some(1))
 }
 
-/// Between rows `distance` apart, swaps the later one's bits in `low` with the earlier one's others.
+/// Interleaves the first four rows with the last four, within each half.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn exchange<S: Simd>(rows: &mut [Bits<S>; 8], distance: usize, low: u8) {
-    for at in 0..8 {
-        if at & distance == 0 {
-            let (first, second) = (rows[at], rows[at + distance]);
-            let swapped = ((first >> distance as u32) ^ second) & u64::from_ne_bytes([low; 8]);
-            rows[at] = first ^ (swapped << distance as u32);
-            rows[at + distance] = second ^ swapped;
-        }
+fn riffle<S: Simd>(simd: S, rows: [Bits<S>; 8], width: Option<u32>) -> [Bits<S>; 8] {
+    let mut riffled = rows;
+    for at in 0..4 {
+        let a = u8x32::from_slice(simd, rows[at].bitcast::<S::u8s>().as_slice());
+        let b = u8x32::from_slice(simd, rows[at + 4].bitcast::<S::u8s>().as_slice());
+        // Regrouping the halves cancels the slow part of `interleave`.
+        let (low, high) = a.interleave(b);
+        let (low, high) = (low.split(), high.split());
+        let first = load(simd, low.0.combine(high.0).as_slice());
+        let second = load(simd, low.1.combine(high.1).as_slice());
+        (riffled[2 * at], riffled[2 * at + 1]) = match width {
+            Some(width) => exchange::<S>(first, second, width),
+            None => (first, second),
+        };
     }
+    riffled
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn load<S: Simd>(simd: S, bytes: &[u8]) -> Bits<S> {
+    S::u8s::from_slice(simd, bytes).bitcast()
+}
+
+/// Of bits in groups of `width`, swaps the odd groups of `first` with the even ones of `second`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn exchange<S: Simd>(first: Bits<S>, second: Bits<S>, width: u32) -> (Bits<S>, Bits<S>) {
+    let even_groups = u64::MAX / ((1 << width) + 1);
+    if Bits::<S>::LEN == 8 {
+        // AVX-512 picks bits from two vectors in one instruction.
+        return (
+            (first & even_groups) | ((second << width) & !even_groups),
+            ((first >> width) & even_groups) | (second & !even_groups),
+        );
+    }
+    let swapped = ((first >> width) ^ second) & even_groups;
+    (first ^ (swapped << width), second ^ swapped)
 }
