@@ -2,9 +2,8 @@ use std::{fmt::Write, path::PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use mcp_registry::{Changes, Lock};
+use mcp_registry::Lock;
 use mcp_toolkit_rmcp::client::{Status, Toolbox};
-use serde_json::{Map, Value, json};
 
 use super::Outcome;
 use crate::{
@@ -61,7 +60,7 @@ impl Pin {
                 );
             }
             lock.write(&self.lock)?;
-            Ok(summary(toolbox, &old, &lock))
+            Ok(summary(toolbox, &old))
         })?;
         output::page(&summary)?;
         Ok(Outcome::clean_if(problems.is_empty()))
@@ -69,33 +68,27 @@ impl Pin {
 }
 
 /// A line for each server that was pinned.
-fn summary(toolbox: &Toolbox, old: &Lock, new: &Lock) -> String {
-    let (old, new, mut text) = (json!(old), json!(new), String::new());
-    for server in toolbox.servers() {
-        let digests = |lock: &Value| lock["servers"][&server.id].as_object().cloned();
-        let (Status::Ready, Some(new)) = (&server.status, digests(&new)) else {
-            continue;
-        };
-        let mut line = format!("{}: pinned {}", server.id, count(new.len(), "tool"));
-        if let Some(old) = digests(&old) {
-            let _ = write!(line, "; {}", changes(old, new));
+fn summary(toolbox: &Toolbox, old: &Lock) -> String {
+    let (inventory, mut text) = (toolbox.inventory(), String::new());
+    for server in toolbox
+        .servers()
+        .iter()
+        .filter(|server| server.status == Status::Ready)
+    {
+        let tools = inventory.iter().filter(|tool| tool.server == server.id);
+        let mut line = format!(
+            "{}: pinned {}",
+            server.id,
+            count(tools.clone().count(), "tool")
+        );
+        if old.servers().any(|id| id == server.id) {
+            let _ = write!(
+                line,
+                "; {}",
+                old.compare(&server.id, tools.map(|tool| &tool.digest))
+            );
         }
         text += &(inert(&line) + "\n");
     }
     text
-}
-
-/// Compares the locks themselves, since they also hold the tools that the toolbox hides.
-fn changes(old: Map<String, Value>, new: Map<String, Value>) -> Changes {
-    let mut changes = Changes::default();
-    let removed = old.keys().filter(|name| !new.contains_key(*name));
-    changes.removed.extend(removed.cloned());
-    for (name, digest) in new {
-        match old.get(&name) {
-            None => changes.added.insert(name),
-            Some(pinned) if *pinned != digest => changes.changed.insert(name),
-            Some(_) => continue,
-        };
-    }
-    changes
 }

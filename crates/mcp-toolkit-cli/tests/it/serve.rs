@@ -133,7 +133,7 @@ fn a_setting_that_cannot_work_stops_start_up() {
         .refuses("guard no argument");
     site.lone("serve --deny mock-server__crash", &[])
         .run()
-        .refuses("after `__`");
+        .refuses("before `__`");
 }
 
 #[test]
@@ -255,4 +255,21 @@ fn no_way_of_ending_leaves_a_process_behind() {
             "{signal:?}"
         );
     }
+}
+
+#[test]
+fn a_call_still_open_when_the_input_ends_gets_an_error() {
+    let input = r#"{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"script","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"hang"}}
+"#;
+    let ended = Site::new()
+        .lone("serve", &[])
+        .feed(input.as_bytes())
+        .exits(0);
+    let last: serde_json::Value = ended.stdout.lines().last().unwrap().parse().unwrap();
+    assert_eq!(
+        (&last["id"], &last["error"]["code"]),
+        (&json!(2), &json!(-32603))
+    );
 }

@@ -124,7 +124,7 @@ fn a_server_cannot_drive_the_terminal() {
 }
 
 #[test]
-fn a_rule_with_a_server_part_is_not_silently_idle_on_a_lone_command() {
+fn a_rule_can_name_a_lone_command() {
     let site = Site::new();
     site.write(
         "policy.toml",
@@ -135,7 +135,9 @@ fn a_rule_with_a_server_part_is_not_silently_idle_on_a_lone_command() {
         site.lone(&arguments, &["--tools", &file_tools()]).run()
     };
     let listing = tools("").exits(0).json();
-    assert_eq!(each(&listing["tools"], "allowed"), [false, true, false]);
-    assert_eq!(listing["unmatched"], json!(["files__read"]));
-    tools("--deny files__save").refuses("write only the part after `__`");
+    assert_eq!(each(&listing["tools"], "allowed"), [true, true, false]);
+    assert_eq!(listing["unmatched"], json!([]));
+    let listing = tools("--deny files__save").exits(0).json();
+    assert_eq!(each(&listing["tools"], "allowed"), [true, false, false]);
+    tools("--deny notes__save").refuses("before `__`");
 }

@@ -156,8 +156,9 @@ pub struct ToolReport {
     pub tool: Tool,
     /// Why it is hidden, if it is.
     pub hidden: Option<Hidden>,
+    /// The digest of its definition, as a lock records it.
+    pub digest: ToolDigest,
     pub(crate) definition: Json,
-    pub(crate) digest: ToolDigest,
     /// Whether it can only be called as a task of protocol 2025-11-25.
     pub(crate) needs_task: bool,
 }

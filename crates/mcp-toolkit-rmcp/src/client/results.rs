@@ -10,7 +10,7 @@ use super::{
     gateway::legacy_tasks,
     wire::{Json, Object, era},
 };
-use crate::server::relay::Relay;
+use crate::server::relay::{Needs, Relay};
 
 fn blocks_of(result: &Object) -> Result<Vec<Json>, Failure> {
     match result.get("content").filter(|content| !content.is_null()) {
@@ -64,6 +64,23 @@ pub(crate) fn decode(result: &Object) -> Result<CallToolResult, Failure> {
     })
 }
 
+/// The result without its structured content, if that only repeats its one text block.
+fn text_alone(result: &Object) -> Option<CallToolResult> {
+    let [block] = &blocks_of(result).ok()?[..] else {
+        return None;
+    };
+    let block = bare_text(block)?;
+    if let Some(output) = result.get("structuredContent") {
+        let text = Json::compact(block.as_text()?.text.as_bytes())?;
+        if text != *output && text != Json::compact(output.as_bytes())? {
+            return None;
+        }
+    }
+    let mut decoded = CallToolResult::success(vec![block]);
+    decoded.is_error = result.read("isError");
+    Some(decoded)
+}
+
 /// What the toolbox returns to whatever wraps it. With a relay, the real result is left there.
 pub(crate) fn respond(
     mut result: Object,
@@ -82,12 +99,16 @@ pub(crate) fn respond(
         (_, Some(relay)) if task.is_some() && relay.params().get("task").is_some() => {
             CallToolResponse::Task(CreateTaskResult::new(task.unwrap_or_default()))
         }
-        (_, Some(relay)) if relay.expects_edits() => {
+        (_, Some(relay)) if relay.needs().is_some() => {
             if is_legacy_caller {
                 // Otherwise rmcp does this after the wrapper, and the blocks no longer line up.
                 era::move_non_object_output_to_text(&mut result);
             }
-            let decoded = decode_with(&result, |_| ContentBlock::image("", ""))?;
+            let one_copy = (relay.needs() == Some(Needs::OneCopy)).then(|| text_alone(&result));
+            let decoded = match one_copy.flatten() {
+                Some(decoded) => decoded,
+                None => decode_with(&result, |_| ContentBlock::image("", ""))?,
+            };
             relay.keep_for_merging(result);
             return Ok(decoded.into());
         }
@@ -167,7 +188,18 @@ pub(crate) fn merge(mut original: Object, edited: &CallToolResult) -> Object {
         });
     original.set("content", Json::array(blocks));
     match &edited.structured_content {
-        Some(output) => original.with("structuredContent", output),
-        None => original,
+        Some(output) => original.set("structuredContent", Json::of(output)),
+        // It was left out because it repeats the first block.
+        None if original
+            .get("structuredContent")
+            .is_some_and(|output| !output.is_null()) =>
+        {
+            let text = edited.content.first().and_then(ContentBlock::as_text);
+            if let Some(output) = text.and_then(|text| Json::compact(text.text.as_bytes())) {
+                original.set("structuredContent", output);
+            }
+        }
+        None => {}
     }
+    original
 }

@@ -133,7 +133,7 @@ impl Toolbox {
     ///
     /// If a deny rule names a server that is not in the registry, and is not the whole name of
     /// a tool of a lone command that is ready.
-    pub fn fit(&self, policy: &Policy) -> Result<Policy, Error> {
+    pub fn fit(&self, policy: &Policy) -> Result<Policy, mcp_toolconfig::Error> {
         let servers = self.servers();
         let policy = policy.for_servers(servers.iter().map(ServerReport::subject))?;
         if matches!(

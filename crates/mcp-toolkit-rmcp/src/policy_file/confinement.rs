@@ -53,13 +53,8 @@ impl Confinement {
     }
 
     /// A toolbox does not say which server a lone command's tools come from.
-    pub fn guard(&self, toolkit: Toolkit, is_lone: bool) -> Toolkit {
-        let guard = PathGuard::new(self.roots.clone());
-        let guard = if is_lone {
-            guard
-        } else {
-            guard.for_server(&self.server)
-        };
+    pub fn guard(&self, toolkit: Toolkit) -> Toolkit {
+        let guard = PathGuard::new(self.roots.clone()).for_server(&self.server);
         let named = self
             .path_args
             .as_ref()
@@ -72,7 +67,7 @@ impl Confinement {
 
     /// Checks that the roots apply to something in this server's tools.
     pub fn review<'t>(&self, tools: impl Iterator<Item = &'t Tool>) -> Result<(), Error> {
-        let toolkit = self.guard(Toolkit::new(), true);
+        let toolkit = self.guard(Toolkit::new());
         let guarded: HashSet<_> = tools
             .flat_map(|tool| toolkit.explain(tool).guarded)
             .collect();

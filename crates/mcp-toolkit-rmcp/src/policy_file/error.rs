@@ -32,16 +32,6 @@ pub enum Error {
         /// The ids of the servers that exist.
         known: Vec<String>,
     },
-    /// A deny rule has a server part, which the tools of a lone command do not.
-    #[error(
-        "deny rule {rule:?} at level {level:?} matches no tool, since a lone command's tools keep their own names; write only the part after `__`"
-    )]
-    ServerPart {
-        /// The level that holds the rule.
-        level: String,
-        /// The rule.
-        rule: String,
-    },
     /// None of the folders in a list of roots can be used. This is the first one's fault.
     #[error(transparent)]
     Root(#[from] mcp_roots::Error),

@@ -1,5 +1,5 @@
 use mcp_registry::Registry;
-use mcp_toolconfig::{Level, Policy, Setting, Tool};
+use mcp_toolconfig::Policy;
 
 use super::{
     Error, PolicyFile, Run, Servers,
@@ -18,11 +18,8 @@ use crate::{
 pub struct Setup {
     servers: Servers,
     policy: Policy,
-    /// The same, knowing no servers.
-    written: Policy,
     /// Those of the servers that may be started.
     confinements: Vec<Confinement>,
-    has_servers_in_use: bool,
     needs_single_server: bool,
 }
 
@@ -30,8 +27,9 @@ impl Setup {
     pub(super) fn new(file: &PolicyFile, mut servers: Servers, run: &Run) -> Result<Self, Error> {
         servers.adjust(file, run)?;
         let named = servers.named();
-        let written = file.policy(run)?;
-        let policy = written.for_servers(named.iter().map(ServerReport::subject))?;
+        let policy = file
+            .policy(run)?
+            .for_servers(named.iter().map(ServerReport::subject))?;
         let run_roots = run.roots.as_deref().map(confinement::open).transpose()?;
         let is_used = |server: &&ServerReport| {
             server.status != Status::Disabled && policy.allows_server(server.subject())
@@ -45,13 +43,10 @@ impl Setup {
             .filter(is_used)
             .filter_map(confine)
             .collect::<Result<_, _>>()?;
-        let has_servers_in_use = named.iter().any(|server| is_used(&server));
         Ok(Self {
             servers,
             policy,
-            written,
             confinements,
-            has_servers_in_use,
             needs_single_server: run_roots.is_some(),
         })
     }
@@ -93,31 +88,9 @@ impl Setup {
     /// The policy and the path guards, once the toolbox has passed [`check`](Self::check).
     pub fn toolkit(&self, toolbox: &Toolbox) -> Result<Toolkit, Error> {
         self.check(toolbox)?;
-        let toolkit = Toolkit::new().policy(self.tool_policy());
-        let guard =
-            |toolkit, confinement: &Confinement| confinement.guard(toolkit, self.servers.is_lone);
+        let toolkit = Toolkit::new().policy(self.policy.clone());
+        let guard = |toolkit, confinement: &Confinement| confinement.guard(toolkit);
         Ok(self.confinements.iter().fold(toolkit, guard))
-    }
-
-    /// A lone command's tools come with no server. A policy that knew it would take it for one that
-    /// is not running, and keep quiet about the rules that name it and match nothing.
-    fn tool_policy(&self) -> Policy {
-        if !self.servers.is_lone || !self.has_servers_in_use {
-            return self.policy.clone();
-        }
-        let add = |policy: Policy, (name, level): (&str, &Level)| {
-            let servers = Setting::default();
-            policy.with_level(
-                name,
-                Level {
-                    servers,
-                    ..level.clone()
-                },
-            )
-        };
-        self.written
-            .levels()
-            .fold(Policy::new(self.written.base()), add)
     }
 
     /// Checks what only running servers can show. A server that is not ready is passed over, so
@@ -126,7 +99,7 @@ impl Setup {
     /// # Errors
     ///
     /// If the run has roots and several servers, a server's roots guard none of its arguments, or a
-    /// deny rule such as `files__write` has a server part and the server is a lone command.
+    /// deny rule such as `files__write` names neither a lone command nor one of its tools.
     pub fn check(&self, toolbox: &Toolbox) -> Result<(), Error> {
         let mut servers = toolbox.servers();
         servers.retain(|server| {
@@ -140,23 +113,13 @@ impl Setup {
                 servers: servers.into_iter().map(|server| server.id).collect(),
             });
         }
+        toolbox.fit(&self.policy)?;
         let inventory = toolbox.inventory();
         for server in servers
             .iter()
             .filter(|server| server.status == Status::Ready)
         {
             let tools = inventory.iter().filter(|tool| tool.server == server.id);
-            if self.servers.is_lone {
-                // The toolkit sees these tools with no server, so no server part can match them.
-                self.written
-                    .check_lone(tools.clone().map(|tool| Tool::new(&tool.own_name)))
-                    .map_err(|error| match error {
-                        mcp_toolconfig::Error::UnknownServer { level, rule, .. } => {
-                            Error::ServerPart { level, rule }
-                        }
-                        other => other.into(),
-                    })?;
-            }
             if let Some(confinement) = self
                 .confinements
                 .iter()

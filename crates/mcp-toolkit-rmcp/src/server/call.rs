@@ -19,7 +19,7 @@ use super::{
     fields::{self, Offer},
     observe::Watch,
     plan::Plan,
-    relay::Relay,
+    relay::{Needs, Relay},
 };
 
 /// Why a call ends before its tool runs.
@@ -76,7 +76,12 @@ impl<H: ServerHandler> Wrapped<H> {
         };
         let relay = context.extensions.get::<Relay>().cloned();
         if let Some(relay) = relay.as_ref().filter(|_| edit.fields.is_some()) {
-            relay.announce_edits();
+            let sees_both = edit.is_id_declared || watch.measures();
+            relay.announce_edits(if sees_both {
+                Needs::BothCopies
+            } else {
+                Needs::OneCopy
+            });
         }
         let mut answer = self.inner.call_tool(request, context).await;
         match &mut answer {

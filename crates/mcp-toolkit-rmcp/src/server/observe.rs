@@ -118,6 +118,10 @@ impl<'a> Watch<'a> {
         Self { observers, record }
     }
 
+    pub fn measures(&self) -> bool {
+        self.record.is_some()
+    }
+
     pub fn note(&mut self, taken: &Taken) {
         if let Some(Record { call, .. }) = &mut self.record {
             call.intent = taken.intent().map(str::to_owned);

@@ -1,9 +1,6 @@
 //! Lets a gateway pass a result on as the bytes it received, unless the wrapper has to prune it.
 
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicBool, Ordering},
-};
+use std::sync::{Arc, OnceLock};
 
 #[cfg(feature = "client")]
 use crate::client::wire::Object;
@@ -15,9 +12,17 @@ use crate::client::wire::Object;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Relay(Arc<State>);
 
+/// How much of a result the wrapper has to see in order to prune it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Needs {
+    /// Structured content that repeats the only text block may be left out, and then follows that block.
+    OneCopy,
+    BothCopies,
+}
+
 #[derive(Debug, Default)]
 struct State {
-    edits: AtomicBool,
+    needs: OnceLock<Needs>,
     size: OnceLock<usize>,
     #[cfg(feature = "client")]
     params: Object,
@@ -29,8 +34,8 @@ impl Relay {
     /// Asks, before the call, for a decoded result.
     ///
     /// The wrapper only rewrites the text of text blocks, edits structured content and appends blocks.
-    pub fn announce_edits(&self) {
-        self.0.edits.store(true, Ordering::Relaxed);
+    pub fn announce_edits(&self, needs: Needs) {
+        let _ = self.0.needs.set(needs);
     }
 
     /// The length of the result's JSON, if it is being passed on undecoded.
@@ -53,8 +58,8 @@ impl Relay {
         &self.0.params
     }
 
-    pub fn expects_edits(&self) -> bool {
-        self.0.edits.load(Ordering::Relaxed)
+    pub fn needs(&self) -> Option<Needs> {
+        self.0.needs.get().copied()
     }
 
     /// Leaves the result that is to be sent in place of the stand-in.

@@ -46,10 +46,6 @@ async fn a_reply_that_cannot_be_decoded_fails_its_call_at_once() {
     };
     let results = [
         r#"{"content":[],"x":NaN}"#,
-        r#"{"content":[],"x":"\ud800"}"#,
-        r#"{"content":[],"x":"\uDC00"}"#,
-        r#"{"content":[],"x":"\ud800 \udc00"}"#,
-        r#"{"content":[],"x":"\ud800\u0041"}"#,
         r#"{"content":[1,]}"#,
         &deep(126),
         &deep(100_000),
@@ -137,4 +133,21 @@ async fn a_clients_bad_messages_get_errors_and_the_gateway_carries_on() {
         assert_eq!(client.next(|_| true).await["error"]["code"], code, "{line}");
     }
     assert_eq!(client.result("ping", json!({})).await, json!({}));
+}
+
+#[tokio::test]
+async fn half_a_surrogate_pair_costs_a_result_only_that_character() {
+    let mut client = Client::of(lone(&[]), "legacy").await;
+    for (written, read) in [
+        (r"x\ud83d", "x\u{fffd}"),
+        (r"\uDC00\ud83d\ude00", "\u{fffd}😀"),
+        (r"\ud800 \udc00", "\u{fffd} \u{fffd}"),
+        (r"\ud800\ud83d\ude00\u0041", "\u{fffd}😀A"),
+    ] {
+        let result = format!(r#"{{"content":[],"x":"{written}"}}"#);
+        assert_eq!(
+            client.call("reply", json!({ "result": result })).await["x"],
+            read
+        );
+    }
 }

@@ -117,6 +117,23 @@ async fn the_conversation_id_joins_a_result_that_is_otherwise_as_written() {
 }
 
 #[tokio::test]
+async fn structured_content_shrinks_whether_or_not_it_repeats_the_text() {
+    let mut client = Client::with(lone(&[]), Toolkit::new().fields(), "legacy", json!({})).await;
+    let text = json!([{ "type": "text", "text": "{\n  \"id\": 1,\n  \"x\": 0\n}" }]);
+    for (output, fields, expected) in [
+        (r#"{"id": 1, "x": 0}"#, "id", json!({ "id": 1 })),
+        (r#"{"id":1,"x":0}"#, "ghost", json!({ "id": 1, "x": 0 })),
+        (r#"{"id":2,"x":0}"#, "id", json!({ "id": 2 })),
+    ] {
+        let result = format!(r#"{{"content":{text},"structuredContent":{output}}}"#);
+        let result = client
+            .call("reply", json!({ "result": result, "fields": fields }))
+            .await;
+        assert_eq!(result["structuredContent"], expected, "{output}");
+    }
+}
+
+#[tokio::test]
 async fn a_text_block_is_pruned_whatever_its_annotations() {
     let mut client = Client::of(lone(&[]), "legacy").await;
     for annotations in [json!({ "priority": 0.7 }), json!({ "audience": ["robot"] })] {

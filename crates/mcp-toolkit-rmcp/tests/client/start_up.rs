@@ -127,7 +127,7 @@ async fn settings_that_cannot_work_are_refused() {
     assert!(matches!(misspelt, Err(Error::Policy(_))));
     assert!(matches!(
         lone(&[]).connect().await.unwrap().fit(&policy),
-        Err(Error::Policy(_))
+        Err(mcp_toolconfig::Error::UnknownServer { .. })
     ));
     assert!(matches!(
         lone(&[]).name_limit(10).connect().await,

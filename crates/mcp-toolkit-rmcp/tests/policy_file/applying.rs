@@ -111,7 +111,7 @@ fn path_args_need_roots() {
 async fn a_deny_rule_with_a_server_part_cannot_miss_a_lone_command_silently() {
     let tools = ["--tools", r#"[{"name":"save"},{"name":"db__drop"}]"#];
     for (rule, fits) in [
-        ("files__save", false),
+        ("files__save", true),
         ("other__save", false),
         ("*__save", true),
         ("db__drop", true),

@@ -76,6 +76,8 @@ async fn anything_else_is_refused_before_the_tool_runs() {
         ("path", json!("../data2/x")),
         ("path", json!("a\0b")),
         ("path", json!(7)),
+        ("Path", json!("../data2/x")),
+        ("path\u{17f}", json!(["../data2/x"])),
         ("path", json!({ "path": "a" })),
         ("paths", json!(["a", "../data2"])),
         ("paths", json!(format!("a,{}", folders.outside.display()))),

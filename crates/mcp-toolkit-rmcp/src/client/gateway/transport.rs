@@ -327,6 +327,13 @@ impl Transport<RoleServer> for Downstream {
     }
 
     async fn close(&mut self) -> io::Result<()> {
+        for id in self.relays.keys() {
+            let error = ErrorData::internal_error(
+                "the gateway's input ended before this request was answered",
+                None,
+            );
+            self.refuse(Some(Json::of(id)), error);
+        }
         Ok(())
     }
 }

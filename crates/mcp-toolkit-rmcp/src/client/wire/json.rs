@@ -1,4 +1,5 @@
 use bytes::Bytes;
+use mcp_fields::{Selection, Shape};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::scanner::Scanner;
@@ -11,6 +12,12 @@ impl Json {
     pub fn of(value: &(impl Serialize + ?Sized)) -> Self {
         let text = serde_json::to_vec(value).expect("protocol types have string keys");
         Self(text.into())
+    }
+
+    /// `None` if the text is not valid JSON.
+    pub fn compact(text: &[u8]) -> Option<Self> {
+        let compact = Selection::all().prune_json(text, Shape::Record).ok()?;
+        Some(Self(compact.into_bytes().into()))
     }
 
     pub fn array(items: impl IntoIterator<Item = Self>) -> Self {

@@ -13,6 +13,7 @@ use super::{
 
 /// serde_json refuses the 128th level.
 const MAX_DEPTH: usize = 127;
+const REPLACEMENT: &[u8] = br"\ufffd";
 
 #[derive(Debug)]
 pub(crate) enum Message {
@@ -98,6 +99,19 @@ impl Message {
         if let Err(reason) = validate(&text, envelope.depth) {
             return Err(envelope.undecodable(false, reason));
         }
+        let halves = lone_surrogates(&text);
+        if !halves.is_empty() {
+            // JavaScript leaves these where it cuts text inside a character. A result is worth
+            // more than that character, but a request is not ours to change.
+            if !envelope.has_result {
+                return Err(envelope.undecodable(false, "a string holds half of a surrogate pair"));
+            }
+            let mut mended = text.to_vec();
+            for at in halves {
+                mended[at..at + REPLACEMENT.len()].copy_from_slice(REPLACEMENT);
+            }
+            return Self::parse(mended.into());
+        }
         if memchr::memchr2(b'\n', b'\r', &text).is_some() {
             // In valid JSON a line break can only be white space.
             let unbroken = text.iter().filter(|byte| !b"\r\n".contains(byte));
@@ -169,7 +183,7 @@ impl Message {
     }
 }
 
-/// Accepts what serde_json would decode, so that no peer is sent something it silently drops.
+/// Refuses what serde_json would not decode, so that no peer is sent something it silently drops.
 fn validate(text: &[u8], depth: usize) -> Result<(), String> {
     // The byte pruner validates all it skips, several times faster than serde_json.
     static ONE_MEMBER: LazyLock<Selection> =
@@ -180,23 +194,24 @@ fn validate(text: &[u8], depth: usize) -> Result<(), String> {
     ONE_MEMBER
         .prune_json(text, Shape::Record)
         .map_err(|error| error.to_string())?;
-    if has_lone_surrogate(text) {
-        return Err("a string holds half of a surrogate pair".to_owned());
-    }
     Ok(())
 }
 
-/// For valid JSON, whose grammar allows these.
-fn has_lone_surrogate(text: &[u8]) -> bool {
-    let mut low_half_at = None;
+/// Where valid JSON, whose grammar allows this, escapes half of a surrogate pair.
+fn lone_surrogates(text: &[u8]) -> Vec<usize> {
+    let mut lone = Vec::new();
+    let mut high_half_at = None;
     for at in memmem::find_iter(text, br"\u").filter(|&at| !is_escaped(text, at)) {
         let digits = [text[at + 2], text[at + 3]].map(|digit| digit.to_ascii_lowercase());
         let is_low_half = matches!(digits, [b'd', b'c'..=b'f']);
-        if low_half_at != is_low_half.then_some(at) {
-            return true;
+        let waiting = high_half_at.take();
+        if is_low_half && waiting.is_some_and(|high| high + REPLACEMENT.len() == at) {
+            continue;
         }
-        low_half_at =
-            matches!(digits, [b'd', b'8' | b'9' | b'a' | b'b']).then_some(at + r"\ud800".len());
+        lone.extend(waiting);
+        lone.extend(is_low_half.then_some(at));
+        high_half_at = matches!(digits, [b'd', b'8' | b'9' | b'a' | b'b']).then_some(at);
     }
-    low_half_at.is_some()
+    lone.extend(high_half_at);
+    lone
 }
