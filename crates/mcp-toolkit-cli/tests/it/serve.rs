@@ -131,7 +131,7 @@ fn a_setting_that_cannot_work_stops_start_up() {
     site.lone("serve --root .", &[])
         .run()
         .refuses("guard no argument");
-    site.lone("serve --deny mock-server__crash", &[])
+    site.lone("serve --deny other__crash", &[])
         .run()
         .refuses("before `__`");
 }
