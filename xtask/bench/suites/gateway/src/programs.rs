@@ -7,6 +7,8 @@ use std::{
     process::Command,
 };
 
+use harness::{cargo, run};
+
 const SUITE: &str = env!("CARGO_MANIFEST_DIR");
 const MCP_PROXY: &str = "0.6.0";
 const FASTMCP: &str = "4.2.12";
@@ -18,31 +20,9 @@ pub struct Programs {
     pub fastmcp_script: PathBuf,
 }
 
-fn run(command: &mut Command) {
-    let status = command
-        .status()
-        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(status.success(), "{command:?}: {status}");
-}
-
 impl Programs {
     pub fn prepare() -> Self {
-        let root = Path::new(SUITE)
-            .ancestors()
-            .nth(4)
-            .expect("the suite is inside the repository");
-        let peers = root.join("xtask/bench/target/peers");
-        let cargo = || Command::new(env!("CARGO"));
-        run(cargo()
-            .args([
-                "build",
-                "--release",
-                "--package",
-                "mcp-toolkit-cli",
-                "--target-dir",
-                "target",
-            ])
-            .current_dir(root));
+        let peers = harness::root().join("xtask/bench/target/peers");
 
         // Cargo does nothing if this version is there already. Without its default features it is at its smallest.
         let install = [
@@ -75,7 +55,7 @@ impl Programs {
             fs::write(stamp, "").expect("the build folder is writable");
         }
         Self {
-            toolkit: root.join(format!("target/release/mcp-toolkit{EXE_SUFFIX}")),
+            toolkit: harness::toolkit_binary(),
             mcp_proxy: peers.join(format!("mcp-proxy/bin/mcp-proxy{EXE_SUFFIX}")),
             python,
             fastmcp_script: Path::new(SUITE).join("fastmcp_proxy.py"),
