@@ -20,6 +20,7 @@ static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 fn main() {
     let mut payloads = harness::input_folder()
         .map_or_else(generate::payloads, |folder| cases::from_folder(&folder));
+    savings(&payloads);
     payloads.push(generate::small_record());
     let payloads: Vec<_> = payloads.into_iter().flat_map(Case::and_minified).collect();
 
@@ -44,6 +45,25 @@ fn main() {
     compare("fields-odd-shapes", &generate::odd_shapes(), self::repeated);
     scaling();
     summary.report();
+}
+
+fn savings(payloads: &[Case]) {
+    let mut table = Table::new(
+        "fields-savings",
+        &["Payload", "Fields", "Bytes before", "Bytes after", "Saved"],
+    );
+    for case in payloads {
+        let (before, after) = (case.json.len(), ours(&case.fields, &case.json).len());
+        let saved = format!("{:.1}%", 100.0 - 100.0 * after as f64 / before as f64);
+        table.row([
+            case.name.clone(),
+            format!("`{}`", case.fields),
+            before.to_string(),
+            after.to_string(),
+            saved,
+        ]);
+    }
+    table.report();
 }
 
 /// Ours, ours without AVX-512, then the peers.
