@@ -8,7 +8,7 @@ from typing import TypeAlias
 import pytest
 
 from scripts import SCRIPTS, Script
-from transcript import Transcript, assert_same, record, without, without_era, without_meta
+from transcript import Transcript, assert_same, record, without, without_era
 from user import ALL_BUT_ROOTS, EVERY_QUESTION
 from wire import ERAS, PROTOCOL, Object
 from workspace import Workspace, wait_for
@@ -48,7 +48,7 @@ def comparable_tools(transcript: Transcript, ignored: list[str]) -> dict[str, Ob
         schema = tool["inputSchema"]
         properties = without(schema.get("properties", {}), "fields")
         members = without(tool, "name", "outputSchema", *ignored)
-        tools[name] = dict(sorted(without_meta(members, "mcp-toolkit/origin").items())) | {
+        tools[name] = dict(sorted(members.items())) | {
             "inputSchema": without(schema, "properties") | {"properties": properties},
             "returnsObject": tool.get("outputSchema", {}).get("type") == "object",
         }
