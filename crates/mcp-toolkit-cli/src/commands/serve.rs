@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Result, bail};
 use clap::Args;
 use mcp_toolkit_rmcp::{
-    client::{self, Gateway, Status, Toolbox, ToolboxBuilder},
+    client::{self, Gateway, Status, ToolReport, Toolbox, ToolboxBuilder},
     policy_file::{self, Setup},
     server::Toolkit,
 };
@@ -142,10 +142,19 @@ impl Serve {
 
 /// A server that comes up late is held to the same checks as the others.
 async fn first_fault(setup: &Setup, toolbox: &Toolbox, changed: &Notify) -> policy_file::Error {
+    let mut rules_reviewed = false;
     loop {
-        match setup.check(toolbox) {
-            Ok(()) => changed.notified().await,
-            Err(error) => return error,
+        if let Err(error) = setup.check(toolbox) {
+            return error;
         }
+        if !rules_reviewed && runtime::starting(toolbox).next().is_none() {
+            rules_reviewed = true;
+            let inventory = toolbox.inventory();
+            let unmatched = setup
+                .policy()
+                .unmatched(inventory.iter().map(ToolReport::subject));
+            unmatched.iter().for_each(messages::warning);
+        }
+        changed.notified().await;
     }
 }

@@ -273,3 +273,21 @@ fn a_call_still_open_when_the_input_ends_gets_an_error() {
         (&json!(2), &json!(-32603))
     );
 }
+
+#[test]
+fn only_a_rule_that_matches_none_of_the_servers_tools_is_a_warning() {
+    let site = Site::new();
+    let mut server = entry(&["--tools", &file_tools()]);
+    server["excludeTools"] = json!(["save"]);
+    site.config(json!({ "files": server }));
+    let mut session =
+        Session::open(&mut site.command("serve --config mcp.json --deny save --deny serch"));
+    assert_eq!(session.names(), ["files__read", "files__search"]);
+    let ended = session.close().exits(0).says(r#"deny rule "serch""#);
+    assert_eq!(
+        ended.stderr.matches("matches no tool").count(),
+        1,
+        "{}",
+        ended.stderr
+    );
+}

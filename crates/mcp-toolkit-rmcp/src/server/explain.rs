@@ -68,7 +68,8 @@ impl Toolkit {
 
     /// The rules of the fixed policies that match none of these tools, with the nearest names.
     ///
-    /// A wrapped server logs them as warnings when it first lists all its tools in one page.
+    /// A wrapped server logs them as warnings when it first lists all its tools in one page. A
+    /// toolbox's list may be partial, so for one, call this with its whole inventory.
     pub fn unmatched_rules(&self, tools: &[Tool]) -> Vec<Unmatched> {
         self.0.unmatched_rules(tools)
     }

@@ -5,7 +5,7 @@ use rmcp::{
     model::{CacheScope, ListToolsResult, PaginatedRequestParams, Tool},
 };
 
-use super::{Context, Wrapped, access, toolkit::Shared};
+use super::{Context, Wrapped, access, origin::Origin, toolkit::Shared};
 
 impl<H: ServerHandler> Wrapped<H> {
     pub(super) async fn list(
@@ -21,7 +21,12 @@ impl<H: ServerHandler> Wrapped<H> {
         let mut page = self.inner.list_tools(request, context).await?;
         // The client may now act on a newer list than the one remembered.
         self.definitions.forget();
-        if is_first_page && page.next_cursor.is_none() {
+        // A toolbox's list lacks the tools that it hides, and those of servers still starting.
+        let is_handlers_own = page
+            .tools
+            .first()
+            .is_some_and(|tool| Origin::of(tool).is_none());
+        if is_first_page && page.next_cursor.is_none() && is_handlers_own {
             shared
                 .rules_reviewed
                 .call_once(|| shared.warn_of_unmatched_rules(&page.tools));
