@@ -12,13 +12,20 @@ use super::{
 };
 use crate::server::relay::{Needs, Relay};
 
-fn blocks_of(result: &Object) -> Result<Vec<Json>, Failure> {
+/// The `content` array, if there is one, without reading into it.
+fn content_of(result: &Object) -> Result<Option<&Json>, Failure> {
     match result.get("content").filter(|content| !content.is_null()) {
-        Some(content) => content
-            .items()
-            .ok_or_else(|| Failure::bad_reply("`content` is not an array")),
-        None => Ok(Vec::new()),
+        Some(content) if !content.as_bytes().starts_with(b"[") => {
+            Err(Failure::bad_reply("`content` is not an array"))
+        }
+        content => Ok(content),
     }
+}
+
+fn blocks_of(result: &Object) -> Result<Vec<Json>, Failure> {
+    Ok(content_of(result)?
+        .and_then(Json::items)
+        .unwrap_or_default())
 }
 
 /// A text block is text, even where rmcp refuses its annotations.
@@ -113,12 +120,7 @@ pub(crate) fn respond(
             return Ok(decoded.into());
         }
         (_, Some(_)) => {
-            if result
-                .get("content")
-                .is_some_and(|content| !content.is_null() && !content.as_bytes().starts_with(b"["))
-            {
-                return Err(Failure::bad_reply("`content` is not an array"));
-            }
+            content_of(&result)?;
             let mut stand_in = CallToolResult::default();
             stand_in.is_error = result.read("isError");
             let output = result

@@ -114,6 +114,9 @@ impl Setup {
             });
         }
         toolbox.fit(&self.policy)?;
+        if self.confinements.is_empty() {
+            return Ok(());
+        }
         let inventory = toolbox.inventory();
         for server in servers
             .iter()

@@ -21,8 +21,18 @@ impl Json {
     }
 
     pub fn array(items: impl IntoIterator<Item = Self>) -> Self {
-        let items: Vec<Bytes> = items.into_iter().map(|item| item.0).collect();
-        Self([b"[", items.join(&b',').as_slice(), b"]"].concat().into())
+        let items = Vec::from_iter(items);
+        let size: usize = items.iter().map(|item| item.0.len() + 1).sum();
+        let mut text = Vec::with_capacity(size + 2);
+        text.push(b'[');
+        for (index, item) in items.iter().enumerate() {
+            if index > 0 {
+                text.push(b',');
+            }
+            text.extend_from_slice(&item.0);
+        }
+        text.push(b']');
+        Self(text.into())
     }
 
     /// A copy that does not keep the buffer it was read from alive.
