@@ -3,7 +3,7 @@
 use std::{
     fmt,
     fs::File,
-    io::{self, BufRead, BufReader, IsTerminal},
+    io::{self, BufRead, BufReader, IsTerminal, Read},
     path::Path,
 };
 
@@ -22,36 +22,32 @@ impl<'a> Input<'a> {
         Self(file.filter(|file| file.as_os_str() != "-"))
     }
 
-    pub fn read_to_string(self) -> Result<String> {
-        self.open()
-            .and_then(io::read_to_string)
-            .map_err(|error| self.unreadable(&error))
-    }
-
-    pub fn lines(self) -> Result<impl Iterator<Item = Result<String>>> {
-        let lines = self
-            .open()
-            .map_err(|error| self.unreadable(&error))?
-            .lines();
-        Ok(lines.map(move |line| line.map_err(|error| self.unreadable(&error))))
+    pub fn read(self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = self.open()?.read_to_end(&mut bytes);
+        read.map_err(|error| self.unreadable(&error))?;
+        Ok(bytes)
     }
 
     /// Reads UTF-8, or what a byte order mark says. Other bytes become U+FFFD.
-    fn open(self) -> io::Result<impl BufRead + use<>> {
-        let bytes: Box<dyn io::Read> = match self.0 {
-            Some(file) => Box::new(File::open(file)?),
-            None => {
-                if io::stdin().is_terminal() {
-                    messages::note("reading from the keyboard; name a FILE, or pipe one in");
-                }
-                Box::new(io::stdin())
-            }
-        };
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder
+    pub fn lines(self) -> Result<impl Iterator<Item = Result<String>>> {
+        let text = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true);
-        Ok(BufReader::new(decoder.build(bytes)))
+            .bom_override(true)
+            .build(self.open()?);
+        let lines = BufReader::new(text).lines();
+        Ok(lines.map(move |line| line.map_err(|error| self.unreadable(&error))))
+    }
+
+    fn open(self) -> Result<Box<dyn Read>> {
+        if let Some(file) = self.0 {
+            let file = File::open(file).map_err(|error| self.unreadable(&error))?;
+            return Ok(Box::new(file));
+        }
+        if io::stdin().is_terminal() {
+            messages::note("reading from the keyboard; name a FILE, or pipe one in");
+        }
+        Ok(Box::new(io::stdin()))
     }
 
     fn unreadable(self, error: &io::Error) -> anyhow::Error {

@@ -6,7 +6,7 @@ use mcp_toolconfig::{Policy, nearest_name};
 
 use crate::{
     Arguments, Caller, Outcome, Pipeline, Prepared, Running, Step, Tool,
-    edit::{Edit, Pruning},
+    edit::{Applier, Edit, Pruning},
     fields, lock,
     observe::Watch,
     search::{self, inner_call},
@@ -99,10 +99,10 @@ impl Pipeline {
             || settings.has_budget() && lock(&self.planner.reader_name).is_none()
     }
 
-    /// Whether an outdated definition could let a forbidden call through, so that none may be cached.
-    pub fn needs_fresh_definitions(&self, caller: &Caller) -> bool {
+    /// Whether an outdated definition could let a forbidden call to this name through.
+    pub fn needs_fresh_definitions(&self, name: &str, caller: &Caller) -> bool {
         let settings = self.settings();
-        settings.search
+        settings.search && name == search::CALL_READ_ONLY
             || !settings.guards.is_empty()
             || settings.policies_for(caller).any(Policy::is_read_only)
     }
@@ -117,7 +117,7 @@ impl Pipeline {
     ) -> Prepared<A> {
         let settings = self.settings();
         if settings.has_budget() && *self.reader_name(tools) == *name {
-            return self.read_result(name, &arguments, caller);
+            return self.read_result(tools, name, &arguments, caller);
         }
         let watch = Watch::start(&settings.observers, name);
         let outcome = match tools.iter().find(|tool| tool.name == name) {
@@ -168,7 +168,7 @@ impl Pipeline {
             selection,
             shape: plan.shape(),
             is_default,
-            is_done: false,
+            applier: Applier::Pipeline,
         });
         call.edit.is_id_declared =
             call.edit.conversation_id.is_some() && plan.declares_conversation_id();

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use mcp_fields::{Selection, Shape, Structured};
+use mcp_fields::{
+    Outcome::{NothingMatched, Pruned},
+    Report, Selection, Shape, Structured,
+};
 use mcp_schema_mutation::ConversationId;
 use serde_json::{Value, json};
 
@@ -25,8 +28,15 @@ pub(crate) struct Pruning {
     pub shape: Shape,
     /// Whether the selection is the tool's default, which the caller did not ask for.
     pub is_default: bool,
-    /// Whether the tool has applied it already.
-    pub is_done: bool,
+    pub applier: Applier,
+}
+
+/// Who prunes the result.
+#[derive(Clone)]
+pub(crate) enum Applier {
+    Pipeline,
+    /// The tool has done so, and may have said how the names fared.
+    Tool(Option<Box<Report>>),
 }
 
 impl Edit {
@@ -76,36 +86,63 @@ impl Edit {
 impl Pruning {
     /// Returns what the caller should be told.
     fn apply(&self, result: &mut impl ToolResult) -> Option<String> {
-        let outcome = self.prune(result);
+        let (is_reduced, note) = match &self.applier {
+            Applier::Pipeline => {
+                let (texts, structured) = copies_in(result);
+                let outcome = self.selection.prune_copies(texts, structured, self.shape);
+                (matches!(outcome, Pruned(_)), outcome.note())
+            }
+            Applier::Tool(report) => (true, self.note_after_tool(report.as_deref(), result)),
+        };
         if !self.is_default {
-            return outcome.note();
+            return note;
         }
-        let is_reduced = self.is_done || matches!(outcome, mcp_fields::Outcome::Pruned(_));
         let names = &self.selection;
         is_reduced.then(|| format!(r#"Default fields shown: {names}. Send fields="all" for all."#))
     }
 
-    fn prune(&self, result: &mut impl ToolResult) -> mcp_fields::Outcome {
-        let (mut texts, mut structured) = (Vec::new(), None);
-        for part in result.parts() {
-            match part {
-                Part::Text(text) | Part::Resource { text, .. } => texts.push(text),
-                Part::Structured(value) => structured = Some(Structured::Value(value)),
-                Part::StructuredText(json) => structured = Some(Structured::Json(json)),
-                Part::Other(_) => {}
-            }
+    /// The tool's report may be about one row, so a name is unmatched only if the result lacks it too.
+    fn note_after_tool(
+        &self,
+        report: Option<&Report>,
+        result: &mut impl ToolResult,
+    ) -> Option<String> {
+        if report.is_some_and(Report::all_matched) {
+            return None;
         }
-        if !self.is_done {
-            return self.selection.prune_copies(texts, structured, self.shape);
-        }
-        // The caller is still told of names that matched nothing, so a copy is pruned.
+        let (texts, structured) = copies_in(result);
         let mut copies: Vec<_> = texts.into_iter().map(|text| text.clone()).collect();
         copies.extend(structured.map(|structured| match structured {
             Structured::Value(value) => value.to_string(),
             Structured::Json(json) => json.clone(),
         }));
-        self.selection.prune_copies(&mut copies, None, self.shape)
+        let outcome = self.selection.prune_copies(&mut copies, None, self.shape);
+        let (Pruned(in_result) | NothingMatched(in_result)) = outcome else {
+            return report.map(Report::to_string);
+        };
+        match (report, in_result.unmatched()) {
+            (_, []) => None,
+            (Some(report), names) if report.unmatched() == names => Some(report.to_string()),
+            // What is left of the result does not show which names there were.
+            (_, names) => Some(format!(
+                "no match for field(s): {}",
+                names.join(", ").escape_debug()
+            )),
+        }
     }
+}
+
+fn copies_in(result: &mut impl ToolResult) -> (Vec<&mut String>, Option<Structured<'_>>) {
+    let (mut texts, mut structured) = (Vec::new(), None);
+    for part in result.parts() {
+        match part {
+            Part::Text(text) | Part::Resource { text, .. } => texts.push(text),
+            Part::Structured(value) => structured = Some(Structured::Value(value)),
+            Part::StructuredText(json) => structured = Some(Structured::Json(json)),
+            Part::Other(_) => {}
+        }
+    }
+    (texts, structured)
 }
 
 fn add_to_structured(result: &mut impl ToolResult, id: ConversationId) {

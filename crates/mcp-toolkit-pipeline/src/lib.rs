@@ -23,7 +23,7 @@ mod tasks;
 mod tool;
 
 pub use arguments::Arguments;
-pub use budget::{HeldResult, MemoryStore, Store};
+pub use budget::{BYTES_PER_TOKEN, HeldResult, MemoryStore, Store};
 pub use caller::Caller;
 pub use error::Error;
 pub use explain::Explanation;

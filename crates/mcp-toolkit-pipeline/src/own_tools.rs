@@ -12,17 +12,21 @@ use crate::{
 impl Pipeline {
     pub(crate) fn read_result<A>(
         &self,
+        tools: &[Tool],
         name: &str,
         arguments: &impl Arguments,
         caller: &Caller,
     ) -> Prepared<A> {
+        let is_other_reader =
+            |tool: &&Tool| reader::is_one(tool) && self.settings().allows(caller, tool.subject());
+        let others = Vec::from_iter(tools.iter().filter(is_other_reader).cloned());
         let watch = Watch::start(&self.settings().observers, name);
         let (planner, store) = (Arc::clone(&self.planner), self.chosen_store());
         let (arguments, caller) = (arguments.decode(|_| true), caller.clone());
         Prepared::slow_answer(move || {
             let is_allowed =
                 |tool: mcp_toolconfig::Tool<'_>| planner.settings.allows(&caller, tool);
-            let answer = arguments.and_then(|it| reader::read(&*store, &it, is_allowed));
+            let answer = arguments.and_then(|it| reader::read(&*store, &it, &others, is_allowed));
             report(answer, watch)
         })
     }

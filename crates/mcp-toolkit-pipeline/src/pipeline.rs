@@ -198,8 +198,11 @@ impl Pipeline {
     /// What `read_result` is called beside these tools and those seen before.
     pub(crate) fn reader_name(&self, tools: &[Tool]) -> Arc<str> {
         let mut known = lock(&self.planner.reader_name);
-        let name = reader::free_name(known.as_deref().unwrap_or(reader::NAME), tools);
-        Arc::clone(known.insert(name.into()))
+        let name = known.get_or_insert_with(|| reader::NAME.into());
+        if tools.iter().any(|tool| *tool.name == **name) {
+            *name = reader::free_name(name, tools).into();
+        }
+        Arc::clone(name)
     }
 
     pub(crate) fn holder(&self, budget: Option<Budget>, tools: &[Tool]) -> Option<Holder> {

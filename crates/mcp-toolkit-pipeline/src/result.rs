@@ -18,6 +18,12 @@ pub trait ToolResult {
     /// The length of the whole result as JSON.
     fn size(&self) -> usize;
 
+    /// The [`size`](Self::size), if it is known without counting. A budget then passes a small
+    /// result without asking for its [`parts`](Self::parts).
+    fn known_size(&self) -> Option<usize> {
+        None
+    }
+
     /// Everything that a model reads, in order: all but the binary blocks.
     ///
     /// It is called only to prune a result, or when [`size`](Self::size) is over a budget.

@@ -2,10 +2,15 @@
 
 use std::{fmt, sync::Arc, time::Duration};
 
-use mcp_fields::Selection;
+use mcp_fields::{Report, Selection};
 use mcp_schema_mutation::Taken;
 
-use crate::{Answer, Origin, Outcome, ToolResult, edit::Edit, observe::Watch, tasks::Tasks};
+use crate::{
+    Answer, Origin, Outcome, ToolResult,
+    edit::{Applier, Edit},
+    observe::Watch,
+    tasks::Tasks,
+};
 
 /// A call that may run. End it with [`after`](Self::after); if it is dropped, it counts as cancelled.
 #[must_use]
@@ -47,9 +52,11 @@ impl Running {
     }
 
     /// Says that the tool has applied [`fields`](Self::fields) itself, so that nothing is pruned twice.
-    pub fn already_selected(&mut self) {
+    ///
+    /// With its `report`, the note on a name that matched nothing can list the names that were there.
+    pub fn already_selected(&mut self, report: Option<Report>) {
         if let Some(pruning) = &mut self.edit.pruning {
-            pruning.is_done = true;
+            pruning.applier = Applier::Tool(report.map(Box::new));
         }
     }
 

@@ -152,13 +152,17 @@ impl<'d> Reading<'d> {
                 "{name} is not in a list of rows, so it cannot filter or sort. Read values with fields, or send where with plain text to search."
             ));
         }
+        let if_text = match self.request.sort.iter().any(|key| *key.path == *missing) {
+            true => "",
+            false => "To search for text, put it in quotes. ",
+        };
         let hint = Locator::new(self.document).hint(&plain).unwrap_or_else(|| {
             let row = lists.iter().find_map(|list| list.rows().find(|row| row.value.kind() == Kind::Object));
             let keys: Vec<_> = row.iter().flat_map(|row| row.value.keys().take(40)).map(|key| key.text()).collect();
             match lists[0].rows().next() {
                 None => "There are no rows.".to_owned(),
                 Some(_) if keys.is_empty() => "The rows have no names: write >5 or sort=. for a value, and 0>5 for the first of an array.".to_owned(),
-                Some(_) => format!("To search for text, put it in quotes. Rows have: {}", keys.join(", ").replace(char::is_control, " ")),
+                Some(_) => format!("{if_text}Rows have: {}", keys.join(", ").replace(char::is_control, " ")),
             }
         });
         ReadError::new(format!("No row has {name}. {hint}"))

@@ -1,8 +1,6 @@
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::budget::Budget;
 use super::client::Client;
 use super::config::{Config, Discovered, LoadError};
 use super::context::Context;
@@ -12,7 +10,7 @@ use super::note::{Warning, WarningKind};
 use super::places::{self, Place};
 use super::rules::Rules;
 use super::source::Source;
-use super::syntax::{self, Format};
+use super::syntax;
 use crate::file::{self, FileError};
 use crate::{Environment, Registry, Secret};
 
@@ -115,44 +113,43 @@ impl Loader {
         let fail = |kind| FileError::new(path, kind);
         let bytes = file::read_bytes(path).map_err(fail)?;
         let text = file::decode(&bytes).map_err(fail)?;
-        let (format, budget, scratch) = (
-            Format::of(path, &text),
-            Budget::after(&text),
-            OnceCell::new(),
-        );
-        let is_workspace = |key: &str| self.context.is_workspace(key);
-        let root = syntax::parse(format, &text, &scratch, &budget, &is_workspace).map_err(fail)?;
-        let layout = Layout::find(&root, path, format, client, &is_workspace).map_err(fail)?;
-        let rules = Rules::gather(&self.context, path, &root, &layout)?;
-
-        let source = Source {
-            context: &self.context,
-            path,
-            format,
-            layout: &layout,
-            rules: &rules,
-            budget: &budget,
-            will_start: true,
-        };
-        let mut config = Config {
-            path: path.to_owned(),
-            client: layout.client,
-            registry: Registry::new(),
-            problems: Vec::new(),
-            warnings: file_warnings(&source),
-            in_workspace: false,
-            project_ids: layout.project_ids.iter().map(|&id| id.to_owned()).collect(),
-        };
-        for server in &layout.servers {
-            match entry::read(&source, server, &mut config.warnings) {
-                Ok(Some(entry)) => drop(config.registry.replace(entry)),
-                Ok(None) => {}
-                Err(problem) => config.problems.push(*problem),
-            }
-            budget.check().map_err(fail)?;
-        }
-        Ok(config)
+        let context = &self.context;
+        let is_workspace = |key: &str| context.is_workspace(key);
+        syntax::with_tree(path, &text, &is_workspace, |root, format, budget| {
+            let layout = &Layout::find(root, path, format, client, &is_workspace).map_err(fail)?;
+            read_servers(&Source {
+                context,
+                path,
+                format,
+                layout,
+                rules: &Rules::gather(context, path, root, layout)?,
+                budget,
+                will_start: true,
+            })
+        })
     }
+}
+
+fn read_servers(source: &Source<'_>) -> Result<Config, FileError> {
+    let Source { path, layout, .. } = *source;
+    let mut config = Config {
+        path: path.to_owned(),
+        client: layout.client,
+        registry: Registry::new(),
+        problems: Vec::new(),
+        warnings: file_warnings(source),
+        in_workspace: false,
+        project_ids: layout.project_ids.iter().map(|&id| id.to_owned()).collect(),
+    };
+    for server in &layout.servers {
+        match entry::read(source, server, &mut config.warnings) {
+            Ok(Some(entry)) => drop(config.registry.replace(entry)),
+            Ok(None) => {}
+            Err(problem) => config.problems.push(*problem),
+        }
+        (source.budget.check()).map_err(|kind| FileError::new(path, kind))?;
+    }
+    Ok(config)
 }
 
 fn file_warnings(source: &Source<'_>) -> Vec<Warning> {

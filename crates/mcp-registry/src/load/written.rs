@@ -1,6 +1,5 @@
 //! A config's entries as they are written, for editing. Every project of `~/.claude.json` counts.
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -47,20 +46,19 @@ impl WrittenFile<'_> {
         read: impl FnOnce(&WrittenFile<'_>) -> T,
     ) -> Result<T, FileError> {
         let fail = |kind| FileError::new(path, kind);
-        let (format, budget, scratch) =
-            (Format::of(path, text), Budget::after(text), OnceCell::new());
-        let root = syntax::parse(format, text, &scratch, &budget, &|_| true).map_err(fail)?;
-        let client = Client::from_path(path);
-        let layout = Layout::find(&root, path, format, client, &|_| false).map_err(fail)?;
-        Ok(read(&WrittenFile {
-            text,
-            format,
-            entries: entries(&root, &layout).map_err(fail)?,
-            path,
-            root: &root,
-            layout: &layout,
-            budget: &budget,
-        }))
+        syntax::with_tree(path, text, &|_| true, |root, format, budget| {
+            let client = Client::from_path(path);
+            let layout = Layout::find(root, path, format, client, &|_| false).map_err(fail)?;
+            Ok(read(&WrittenFile {
+                text,
+                format,
+                entries: entries(root, &layout).map_err(fail)?,
+                path,
+                root,
+                layout: &layout,
+                budget,
+            }))
+        })
     }
 
     /// What each of `entries` amounts to.

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use mcp_fields::{Selection, Shape};
+use mcp_toolkit_pipeline::BYTES_PER_TOKEN;
 
 use super::Outcome;
 use crate::{
@@ -32,15 +33,16 @@ pub struct Outline {
 impl Outline {
     pub fn run(self) -> Result<Outcome> {
         let input = Input::new(self.file.as_deref());
-        let contents = input.read_to_string()?;
+        let bytes = input.read()?;
+        let (contents, ..) = encoding_rs::UTF_8.decode(&bytes);
         // An outline of other text would hide that the JSON is broken.
         let outline = mcp_fields::outline(
             &contents,
-            self.budget as usize * text::BYTES_PER_TOKEN - "\n".len(),
+            self.budget as usize * BYTES_PER_TOKEN - "\n".len(),
         );
         if !outline.starts_with("Outline")
             && contents.trim_start().starts_with(['{', '['])
-            && let Err(error) = Selection::all().prune_json_lines(&contents, Shape::Record)
+            && let Err(error) = Selection::all().prune_json_lines(&*contents, Shape::Record)
         {
             messages::warning(format_args!("{input}: shown as text, as it is {error}"));
         }

@@ -1,7 +1,6 @@
 use std::{
-    fs,
-    io::{self, IsTerminal, Read},
-    path::{Path, PathBuf},
+    io::{self, IsTerminal},
+    path::PathBuf,
 };
 
 use anyhow::{Result, anyhow};
@@ -14,6 +13,7 @@ use mcp_fields::{Selection, Shape};
 use super::Outcome;
 use crate::{
     flags,
+    input::Input,
     output::{self, messages, text},
 };
 
@@ -55,9 +55,8 @@ impl Prune {
         let lists: Vec<Selection> = lists.collect::<Result<_, _>>()?;
         let selection = Selection::from_names(lists.iter().flat_map(Selection::as_typed))?;
 
-        let file = self.file.as_deref().filter(|file| file.as_os_str() != "-");
-        let source = file.unwrap_or(Path::new("stdin")).display();
-        let bytes = read(file).map_err(|error| anyhow!("{source}: cannot be read: {error}"))?;
+        let input = Input::new(self.file.as_deref());
+        let bytes = input.read()?;
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         // Given the original, the pruner says where it is malformed.
         let json = if is_malformed {
@@ -66,7 +65,7 @@ impl Prune {
             text.as_bytes()
         };
         let pruned = selection.prune_json_lines(json, self.shape);
-        let pruned = pruned.map_err(|error| anyhow!("{source}: {error}"))?;
+        let pruned = pruned.map_err(|error| anyhow!("{input}: {error}"))?;
 
         let report = pruned.report().clone();
         if io::stdout().is_terminal() {
@@ -79,16 +78,4 @@ impl Prune {
         }
         Ok(Outcome::Clean)
     }
-}
-
-fn read(file: Option<&Path>) -> io::Result<Vec<u8>> {
-    if let Some(file) = file {
-        return fs::read(file);
-    }
-    if io::stdin().is_terminal() {
-        messages::note("reading JSON from the keyboard; name a FILE, or pipe one in");
-    }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

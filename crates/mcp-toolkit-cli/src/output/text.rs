@@ -4,9 +4,6 @@ use std::fmt::Write;
 
 use anstyle::Style;
 
-/// What a token counts as, here as in a budget.
-pub const BYTES_PER_TOKEN: usize = 3;
-
 /// Whether a character can start an escape sequence, break or reorder a line, or hide in one.
 fn is_active(char: char) -> bool {
     char.is_control()

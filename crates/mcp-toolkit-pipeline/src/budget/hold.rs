@@ -35,7 +35,7 @@ impl Holder {
     /// Only a caller who may use all of `tools` can read it.
     pub fn hold(&self, result: &mut impl ToolResult, tools: &[&Tool], reserved: usize) -> bool {
         let room = self.budget.bytes().saturating_sub(reserved);
-        if result.size() <= room {
+        if result.known_size().is_some_and(|size| size <= room) {
             return false;
         }
         let parts = result.parts();

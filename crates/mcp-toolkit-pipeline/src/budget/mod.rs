@@ -11,8 +11,10 @@ pub use store::{HeldResult, MemoryStore, Store};
 
 use crate::Error;
 
-/// Near the least that a tokenizer gives for JSON, so that a budget holds with any model.
-const BYTES_PER_TOKEN: usize = 3;
+/// What a token counts as in a budget.
+///
+/// It is near the least that a tokenizer gives for JSON, so that a budget holds with any model.
+pub const BYTES_PER_TOKEN: usize = 3;
 
 /// Room for the notice, a short outline and the notes.
 const MIN_TOKENS: usize = 200;

@@ -17,6 +17,12 @@ pub(crate) fn free_name(name: &str, tools: &[Tool]) -> String {
     name
 }
 
+/// Whether a server's tool reads the results that the server itself holds.
+pub(crate) fn is_one(tool: &Tool) -> bool {
+    let own_name = tool.origin.as_ref().map_or(&*tool.name, |it| &it.name);
+    own_name.trim_start_matches("toolkit_") == NAME
+}
+
 pub(crate) fn definition(name: &str) -> Tool {
     let text = |description| json!({ "type": "string", "description": description });
     Tool::our_own(
@@ -43,6 +49,7 @@ pub(crate) fn definition(name: &str) -> Tool {
 pub(crate) fn read(
     store: &dyn Store,
     arguments: &JsonObject,
+    other_readers: &[Tool],
     is_allowed: impl Fn(mcp_toolconfig::Tool<'_>) -> bool,
 ) -> Result<Answer, String> {
     let id = arguments.get("result").and_then(Value::as_str);
@@ -54,10 +61,7 @@ pub(crate) fn read(
     let held = store
         .get(id)
         .filter(|held| held.sources.iter().all(|it| is_allowed(it.subject())))
-        .ok_or(
-            "No result is held under that id. Check it against the reply that gave it. \
-             If it is right, the result has expired: call the tool again for a new one.",
-        )?;
+        .ok_or_else(|| not_held(other_readers))?;
     let page = Query::from_arguments(arguments)
         .and_then(|query| query.read(&held.text, held.max_bytes))
         .map_err(|error| error.to_string())?;
@@ -70,4 +74,17 @@ pub(crate) fn read(
     answer.texts.extend(page.note);
     answer.meta.insert(META_KEY.to_owned(), for_programs);
     Ok(answer)
+}
+
+/// A server with a budget of its own tells the model to use `read_result`, and means its own.
+fn not_held(other_readers: &[Tool]) -> String {
+    let names = Vec::from_iter(other_readers.iter().map(|tool| &*tool.name));
+    let elsewhere = match names.join(" or ") {
+        names if names.is_empty() => names,
+        names => format!(" A server may hold it: try {names}."),
+    };
+    format!(
+        "No result is held under that id.{elsewhere} Check it against the reply that gave it. \
+         If it is right, the result has expired: call the tool again for a new one."
+    )
 }

@@ -91,6 +91,17 @@ fn the_reader_makes_way_for_a_tool_of_its_name_even_with_no_listing() {
 }
 
 #[test]
+fn an_unknown_id_leads_to_the_readers_of_servers_that_hold_results_themselves() {
+    let mut server = server(text_result("small"));
+    let readers = ["a", "b"].map(|id| on_server(id, tool("read_result")));
+    server.tools.extend(readers);
+    server.caller = Caller::default().policy(denying("b__*"));
+    let unknown = json!({ "result": format!("r{}", "0".repeat(24)) });
+    let answer = server.call("read_result", unknown);
+    assert!(refusal(&answer).contains("try a__read_result."), "{answer}");
+}
+
+#[test]
 fn structured_content_that_repeats_the_text_is_held_once() {
     let (data, rows) = (issues(), issues()["items"].clone());
     let pretty = serde_json::to_string_pretty(&data).unwrap();

@@ -9,8 +9,7 @@ use rmcp::{
 };
 
 use super::{
-    Context, Fields, Wrapped,
-    client_roots::{self, Unknown},
+    Context, Fields, Wrapped, client_roots,
     convert::{self, Typed},
 };
 
@@ -28,18 +27,11 @@ impl<H: ServerHandler> Wrapped<H> {
 
         let mut uses_client_roots = false;
         if let Some(deadline) = prepared.client_roots_deadline() {
-            match Box::pin(client_roots::obtain(&mut request, &mut context, deadline)).await {
-                Ok(None) => {}
-                Ok(Some(uris)) => {
-                    prepared.client_roots(uris);
-                    uses_client_roots = true;
-                }
-                Err(Unknown::Unanswered(why)) => prepared = prepared.refuse(why).into(),
-                Err(Unknown::Ask(question)) => {
-                    prepared.ended(Outcome::InputRequired);
-                    return Ok(question.into());
-                }
-            }
+            let roots = Box::pin(client_roots::obtain(&mut request, &mut context, deadline)).await;
+            (prepared, uses_client_roots) = match roots.apply(prepared) {
+                Ok(going_on) => going_on,
+                Err(question) => return Ok(question.into()),
+            };
         }
         let step = if prepared.may_block() {
             let finished = tokio::task::spawn_blocking(|| prepared.finish()).await;
@@ -83,7 +75,9 @@ impl<H: ServerHandler> Wrapped<H> {
         let tools = match pipeline.definition_needed(name, &arguments, caller) {
             Some(needed) => {
                 let definitions = &self.definitions;
-                (definitions.for_call(&self.inner, &needed, context, pipeline, caller)).await
+                let be_fresh = pipeline.needs_fresh_definitions(name, caller);
+                (definitions.for_call(&self.inner, &needed, be_fresh, context, pipeline, caller))
+                    .await
             }
             None => Ok(Arc::default()),
         };
@@ -114,8 +108,8 @@ impl<H: ServerHandler> Wrapped<H> {
             context.extensions.insert(taken.clone());
         }
         let mut response = self.inner.call_tool(request, context).await;
-        if fields.is_some_and(|fields| fields.was_applied()) {
-            call.already_selected();
+        if let Some(report) = fields.and_then(|fields| fields.take_applied()) {
+            call.already_selected(report);
         }
         match &mut response {
             Ok(CallToolResponse::Complete(result)) => call.after(&mut Typed(result)),
@@ -143,7 +137,7 @@ impl<H: ServerHandler> Wrapped<H> {
             return;
         }
         let definitions = &self.definitions;
-        let tools = definitions.for_call(&self.inner, name, context, pipeline, caller);
+        let tools = definitions.for_call(&self.inner, name, true, context, pipeline, caller);
         if let Ok(tools) = tools.await {
             error.message = pipeline.not_found_message(&tools, name, caller).into();
         }

@@ -7,6 +7,7 @@
 
 use std::time::Duration;
 
+use mcp_toolkit_pipeline::{Arguments, Outcome, Prepared};
 use rmcp::model::{
     CallToolRequestParams, InputRequest, InputRequiredResult, ListRootsRequest, ListRootsResult,
     ProtocolVersion,
@@ -16,34 +17,62 @@ use serde_json::Value;
 use super::Context;
 
 /// Our key among the input requests, which a tool's own may stand beside.
-const KEY: &str = "mcp-toolkit/roots";
+pub(crate) const KEY: &str = "mcp-toolkit/roots";
+pub(crate) const NOT_A_LIST: &str = "its answer is not a list of roots";
 
 /// The URIs a client gave. As a request extension, it spares a nested wrapper from asking again.
 #[derive(Clone)]
-struct ClientRoots(Vec<String>);
+struct KnownRoots(Vec<String>);
 
-/// Why a call cannot go on yet.
-pub(super) enum Unknown {
+/// What came of asking a client for its roots.
+pub(crate) enum ClientRoots<Question> {
+    /// The client has no such capability.
+    Unsupported,
+    /// Their URIs, or why they are unknown.
+    Answered(Result<Vec<String>, String>),
     /// The client is to answer this, and call again.
-    Ask(InputRequiredResult),
-    /// What to tell the model.
-    Unanswered(String),
+    MustAsk(Question),
 }
 
-/// The client's roots, or `None` if it has no such capability.
+impl<Question> ClientRoots<Question> {
+    /// The call as it goes on and whether it uses the roots, or the question that ends it.
+    pub fn apply<A: Arguments>(
+        self,
+        mut call: Prepared<A>,
+    ) -> Result<(Prepared<A>, bool), Question> {
+        match self {
+            Self::Unsupported => Ok((call, false)),
+            Self::Answered(Ok(uris)) => {
+                call.client_roots(uris);
+                Ok((call, true))
+            }
+            Self::Answered(Err(cause)) => {
+                let why = format!(
+                    "Paths must lie inside the client's roots, which are unknown: {cause}."
+                );
+                Ok((call.refuse(why).into(), false))
+            }
+            Self::MustAsk(question) => {
+                call.ended(Outcome::InputRequired);
+                Err(question)
+            }
+        }
+    }
+}
+
 pub(super) async fn obtain(
     request: &mut CallToolRequestParams,
     context: &mut Context,
     deadline: Duration,
-) -> Result<Option<Vec<String>>, Unknown> {
-    if let Some(known) = context.extensions.get::<ClientRoots>() {
-        return Ok(Some(known.0.clone()));
+) -> ClientRoots<InputRequiredResult> {
+    if let Some(known) = context.extensions.get::<KnownRoots>() {
+        return ClientRoots::Answered(Ok(known.0.clone()));
     }
     if context
         .client_capabilities()
         .is_none_or(|capabilities| capabilities.roots.is_none())
     {
-        return Ok(None);
+        return ClientRoots::Unsupported;
     }
     let answer = if context
         .protocol_version()
@@ -52,22 +81,18 @@ pub(super) async fn obtain(
         let Some(answer) = take_answer(request) else {
             let mut question = InputRequiredResult::new(None, request.request_state.take());
             add_question(&mut question);
-            return Err(Unknown::Ask(question));
+            return ClientRoots::MustAsk(question);
         };
-        serde_json::from_value(answer)
-            .map_err(|error| format!("its answer is not a list of roots ({error})"))
+        serde_json::from_value(answer).map_err(|error| format!("{NOT_A_LIST} ({error})"))
     } else {
         ask(context, deadline).await
     };
-    let ListRootsResult { roots, .. } = answer.map_err(|cause| {
-        Unknown::Unanswered(format!(
-            "Paths must lie inside the client's roots, which are unknown: {cause}."
-        ))
-    })?;
-    mcp_roots::note_protocol_use(roots.len());
-    let uris: Vec<_> = roots.into_iter().map(|root| root.uri).collect();
-    context.extensions.insert(ClientRoots(uris.clone()));
-    Ok(Some(uris))
+    ClientRoots::Answered(answer.map(|ListRootsResult { roots, .. }| {
+        mcp_roots::note_protocol_use(roots.len());
+        let uris: Vec<_> = roots.into_iter().map(|root| root.uri).collect();
+        context.extensions.insert(KnownRoots(uris.clone()));
+        uris
+    }))
 }
 
 /// Nothing is kept between rounds, so each round that the tool starts must ask for the roots again.
@@ -99,7 +124,7 @@ async fn ask(context: &Context, deadline: Duration) -> Result<ListRootsResult, S
     };
     match answer.await {
         Ok(rmcp::model::ClientResult::ListRootsResult(roots)) => Ok(roots),
-        Ok(_) => Err("its answer is not a list of roots".to_owned()),
+        Ok(_) => Err(NOT_A_LIST.to_owned()),
         Err(rmcp::ServiceError::Timeout { .. }) => {
             Err(format!("it did not answer within {deadline:?}"))
         }

@@ -12,7 +12,7 @@ use std::{
 use mcp_toolkit_pipeline::{Caller, Pipeline, Tool};
 use rmcp::{
     ErrorData, ServerHandler,
-    model::{CacheScope, ListToolsResult, PaginatedRequestParams},
+    model::{self, CacheScope, ListToolsResult, PaginatedRequestParams},
 };
 
 use super::{Context, origins::Origins};
@@ -28,14 +28,19 @@ pub(super) struct Definitions {
     has_listed: AtomicBool,
     /// A long list, kept for a moment for a handler that has no `get_tool`.
     recent: Mutex<Option<(Instant, Arc<[Tool]>)>>,
+    /// The last list and its conversion. Comparing a list is far quicker than converting it.
+    converted: Mutex<(Vec<model::Tool>, Arc<[Tool]>)>,
 }
 
 impl Definitions {
     /// The tools that the pipeline needs for a call: the one with this name, or else all.
+    ///
+    /// If they `must_be_fresh`, no list that was read earlier stands in for the handler's.
     pub async fn for_call(
         &self,
         handler: &impl ServerHandler,
         name: &str,
+        must_be_fresh: bool,
         context: &Context,
         pipeline: &Pipeline,
         caller: &Caller,
@@ -45,24 +50,22 @@ impl Definitions {
         if cfg!(feature = "client") && !self.has_listed.load(Ordering::Acquire) {
             let _ = Box::pin(self.page(handler, None, context.clone())).await;
         }
-        let may_remember = !pipeline.needs_fresh_definitions(caller);
         let found = match handler.get_tool(name) {
             Some(tool) => Some(self.origins.convert(&tool)),
-            None => self.recall(name).filter(|_| may_remember),
+            None => self.recall(name).filter(|_| !must_be_fresh),
         };
         if !pipeline.needs_all_tools(found.as_ref(), caller) {
             return Ok(found.into_iter().collect());
         }
         let read_at = Instant::now();
         let list = Box::pin(self.whole_list(handler, context)).await?;
-        let listed = list
-            .tools
-            .iter()
-            .filter(|tool| found.is_none() || tool.name != name);
-        let listed = listed.map(|tool| self.origins.convert(tool));
-        let tools: Arc<[Tool]> = found.clone().into_iter().chain(listed).collect();
+        let mut tools = self.convert(list.tools);
+        if let Some(found) = found {
+            let others = tools.iter().filter(|tool| tool.name != name).cloned();
+            tools = [found].into_iter().chain(others).collect();
+        }
         let is_private = list.cache_scope == Some(CacheScope::Private);
-        if may_remember && !is_private && tools.len() > SHORT_LIST {
+        if !must_be_fresh && !is_private && tools.len() > SHORT_LIST {
             self.remember(Some((read_at, Arc::clone(&tools))));
         }
         Ok(tools)
@@ -107,6 +110,16 @@ impl Definitions {
             list.next_cursor = page.next_cursor;
         }
         Ok(list)
+    }
+
+    pub fn convert(&self, listed: Vec<model::Tool>) -> Arc<[Tool]> {
+        let last = &mut *(self.converted.lock()).unwrap_or_else(PoisonError::into_inner);
+        // A toolbox's tool can look the same and have another origin.
+        if last.0 != listed || self.origins.has_toolbox() {
+            let tools = listed.iter().map(|it| self.origins.convert(it)).collect();
+            *last = (listed, tools);
+        }
+        Arc::clone(&last.1)
     }
 
     pub fn forget(&self) {

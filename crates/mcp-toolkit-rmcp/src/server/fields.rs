@@ -2,10 +2,7 @@
 
 use std::{
     ops::Deref,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use mcp_fields::{Report, Selected, Selection, Shape};
@@ -41,7 +38,8 @@ use serde_json::Value;
 #[derive(Clone, Debug, Default)]
 pub struct Fields {
     selection: Arc<Selection>,
-    was_applied: Arc<AtomicBool>,
+    /// Set once the tool has applied the selection, to the report with the most matches if any.
+    applied: Arc<Mutex<Option<Option<Report>>>>,
 }
 
 impl Fields {
@@ -56,40 +54,60 @@ impl Fields {
         value: &'a T,
         shape: Shape,
     ) -> Selected<'a, T> {
-        self.applied().select(value, shape)
+        let selected = self.applied().select(value, shape);
+        if !self.is_all() {
+            self.keep(selected.report());
+        }
+        selected
     }
 
     /// As [`Selection::prune`]. The wrapper then leaves the result alone.
     pub fn prune(&self, value: &mut Value, shape: Shape) -> Report {
-        self.applied().prune(value, shape)
+        self.keep(self.selection.prune(value, shape))
     }
 
     /// As [`Selection::prune_record`]. The wrapper then leaves the result alone.
     pub fn prune_record(&self, value: &mut Value) -> Report {
-        self.applied().prune_record(value)
+        self.keep(self.selection.prune_record(value))
     }
 
     /// As [`Selection::prune_collection`]. The wrapper then leaves the result alone.
     pub fn prune_collection(&self, value: &mut Value) -> Report {
-        self.applied().prune_collection(value)
+        self.keep(self.selection.prune_collection(value))
     }
 
     /// The selection, for a tool that applies it in any other way. The wrapper then leaves the
     /// result alone.
     pub fn applied(&self) -> &Selection {
-        self.was_applied.store(true, Ordering::Relaxed);
+        self.state().get_or_insert_default();
         &self.selection
     }
 
     pub(super) fn new(selection: Arc<Selection>) -> Self {
         Self {
             selection,
-            was_applied: Arc::default(),
+            applied: Arc::default(),
         }
     }
 
-    pub(super) fn was_applied(&self) -> bool {
-        self.was_applied.load(Ordering::Relaxed)
+    /// `None` if the tool has not applied the selection.
+    pub(super) fn take_applied(&self) -> Option<Option<Report>> {
+        self.state().take()
+    }
+
+    /// A tool may select from each row by itself. Only what it saw can name the members it left out.
+    fn keep(&self, report: Report) -> Report {
+        let mut state = self.state();
+        let best = state.get_or_insert_default();
+        let misses = |report: &Report| report.unmatched().len();
+        if best.as_ref().is_none_or(|it| misses(it) > misses(&report)) {
+            *best = Some(report.clone());
+        }
+        report
+    }
+
+    fn state(&self) -> MutexGuard<'_, Option<Option<Report>>> {
+        self.applied.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -25,7 +25,7 @@ impl<H: ServerHandler> Wrapped<H> {
         // The client may now act on a newer list than the one remembered.
         definitions.forget();
         let origins = &definitions.origins;
-        let tools: Vec<_> = page.tools.iter().map(|it| origins.convert(it)).collect();
+        let tools = definitions.convert(page.tools).to_vec();
         if is_first_page && page.next_cursor.is_none() && !tools.is_empty() {
             toolkit.warn_once(|| origins.with_hidden(&tools));
         }

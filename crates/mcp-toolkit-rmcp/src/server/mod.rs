@@ -4,7 +4,7 @@
 //! module drives for a `ServerHandler`.
 
 mod call;
-mod client_roots;
+pub(crate) mod client_roots;
 pub(crate) mod convert;
 mod definitions;
 mod fields;

@@ -32,6 +32,10 @@ impl Origins {
         askers.0.push(self.clone());
     }
 
+    pub fn has_toolbox(&self) -> bool {
+        self.0.get().is_some()
+    }
+
     /// The tools that rules may name, given those that were listed.
     pub fn with_hidden(&self, listed: &[Tool]) -> Vec<Tool> {
         let Some(toolbox) = self.0.get() else {
@@ -71,14 +75,32 @@ pub(super) fn with_toolkit(mut context: Context, toolkit: &Toolkit) -> Context {
     context
 }
 
+tokio::task_local! {
+    /// rmcp lets no wrapper add to the context of a subscription, so its task carries these.
+    static AROUND_SUBSCRIPTION: Toolkits;
+}
+
+pub(super) async fn listen_with_toolkit<T>(
+    toolkit: &Toolkit,
+    listen: impl Future<Output = T>,
+) -> T {
+    let mut toolkits = AROUND_SUBSCRIPTION
+        .try_with(Clone::clone)
+        .unwrap_or_default();
+    toolkits.0.push(toolkit.clone());
+    AROUND_SUBSCRIPTION.scope(toolkits, listen).await
+}
+
 /// The policies that the wrappers around a handler hold this request to.
 #[cfg(feature = "client")]
 pub(crate) fn policies(context: &Context) -> impl Iterator<Item = mcp_toolconfig::Policy> {
-    let toolkits = context.extensions.get::<Toolkits>().into_iter();
+    let in_context = context.extensions.get::<Toolkits>().cloned();
+    let in_task = AROUND_SUBSCRIPTION.try_with(Clone::clone).ok();
+    let toolkits = in_context.into_iter().chain(in_task);
     toolkits
-        .flat_map(|toolkits| &toolkits.0)
+        .flat_map(|toolkits| toolkits.0)
         .flat_map(|toolkit| {
             let fixed = toolkit.pipeline().policies().iter().cloned();
-            fixed.chain(toolkit.chosen_policies(Some(context)))
+            Vec::from_iter(fixed.chain(toolkit.chosen_policies(Some(context))))
         })
 }

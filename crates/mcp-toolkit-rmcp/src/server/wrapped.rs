@@ -108,6 +108,10 @@ impl<H: ServerHandler> ServerHandler for Wrapped<H> {
         Ok(answer)
     }
 
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        origins::listen_with_toolkit(&self.toolkit, self.inner.listen(context)).await
+    }
+
     forward! {
         fn negotiate_initialize(request: &InitializeRequestParams) -> Result<InitializeResult, ErrorData>;
         fn supported_protocol_versions() -> Cow<'static, [ProtocolVersion]>;
@@ -134,7 +138,6 @@ impl<H: ServerHandler> ServerHandler for Wrapped<H> {
 
     forward_async! {
         fn ping(context: Context) -> Result<(), ErrorData>;
-        fn listen(context: SubscriptionContext) -> Result<(), ErrorData>;
         fn unsubscribe(request: UnsubscribeRequestParams, context: Context) -> Result<(), ErrorData>;
         fn on_cancelled(notification: CancelledNotificationParam, context: Notified) -> ();
         fn on_progress(notification: ProgressNotificationParam, context: Notified) -> ();

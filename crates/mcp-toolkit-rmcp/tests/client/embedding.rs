@@ -125,3 +125,27 @@ async fn a_wrappers_policy_leaves_out_a_servers_prompts_and_instructions_too() {
         assert!(read["error"].is_object(), "{read}");
     }
 }
+
+#[tokio::test]
+async fn a_subscription_hears_nothing_of_a_server_that_a_wrappers_policy_leaves_out() {
+    let toolbox = several([mock("a", &[]), mock("b", &[])]);
+    let toolbox = toolbox.connect().await.unwrap();
+    let policy = Policy::new(Base::All).with_level("run", Level::new().servers(["a"]).unwrap());
+    let inner = Toolkit::new().fields().wrap(toolbox.clone());
+    let server = Toolkit::new().policy(policy).wrap(inner);
+    let (near, far) = tokio::io::duplex(1 << 16);
+    tokio::spawn(async { server.serve(far).await.unwrap().waiting().await });
+    let (input, output) = tokio::io::split(near);
+    let mut client = Client::over(input, output, "modern", json!({})).await;
+    let lists = json!({ "promptsListChanged": true, "resourcesListChanged": true });
+    client.listen(lists).await;
+
+    for (tool, list) in [("b__notify", "resources"), ("a__notify", "prompts")] {
+        let method = format!("notifications/{list}/list_changed");
+        let change = json!({ "method": method });
+        toolbox.call(tool, change).await.unwrap();
+    }
+    client.incoming("notifications/prompts/list_changed").await;
+    client.tool_names().await;
+    assert!(client.unread.is_empty(), "{:?}", client.unread);
+}

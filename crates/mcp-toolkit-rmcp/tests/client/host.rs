@@ -208,3 +208,17 @@ async fn many_entries_that_are_switched_off_cost_no_more_than_their_number() {
     });
     assert_eq!(soon(count).await.unwrap(), 50_000);
 }
+
+#[tokio::test]
+async fn a_path_is_checked_off_the_runtimes_thread() {
+    let (folder, (sender, threads)) = (tempfile::tempdir().unwrap(), std::sync::mpsc::channel());
+    // A refusal is reported from where it is decided.
+    let toolkit = Toolkit::new()
+        .guard_paths(Roots::new([folder.path()]).unwrap(), ["path"])
+        .on_call(move |_| sender.send(std::thread::current().id()).unwrap());
+    let toolbox = lone(&["--tools", FILE_TOOLS]).toolkit(toolkit);
+    let toolbox = toolbox.connect().await.unwrap();
+    let refused = toolbox.call("read", json!({ "path": "../outside" })).await;
+    assert_eq!(refused.unwrap().is_error, Some(true));
+    assert_ne!(threads.try_recv().unwrap(), std::thread::current().id());
+}

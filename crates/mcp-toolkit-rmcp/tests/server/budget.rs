@@ -101,6 +101,62 @@ async fn a_result_that_the_handler_has_selected_is_not_pruned_again() {
 }
 
 #[tokio::test]
+async fn the_note_after_a_handlers_own_selection_names_what_the_handler_saw() {
+    let server = server().answering(|request, context| {
+        let mut rows = [
+            json!({ "id": 1, "title": "t" }),
+            json!({ "id": 2, "body": "b" }),
+        ];
+        let fields = Fields::of(context);
+        let selected = match &*request.name {
+            "b" => json!(fields.select(&rows[0], Shape::Record)),
+            "c" => json!(fields.applied().select(&rows[0], Shape::Record)),
+            _ => {
+                rows.iter_mut().for_each(|row| _ = fields.prune_record(row));
+                json!(rows)
+            }
+        };
+        Ok(CallToolResult::structured(selected).into())
+    });
+    let client = connect(Toolkit::new().fields().wrap(server)).await;
+    let misspelt = Some("no match for field(s): titel. Fields present: id, title");
+    for (tool, fields, note) in [
+        ("b", "titel", misspelt),
+        ("b", "id,titel", misspelt),
+        ("b", "title", None),
+        ("c", "titel", Some("no match for field(s): titel")),
+        ("d", "id,titel", misspelt),
+        ("d", "title,body", None),
+    ] {
+        let result = call(&client, tool, json!({ "fields": fields })).await;
+        assert_eq!(texts(&result).get(1).copied(), note, "{tool} {fields}");
+    }
+}
+
+#[tokio::test]
+async fn search_follows_a_long_list_as_it_changes() {
+    let list = |last: &str, is_read_only| {
+        let names = (0..40)
+            .map(|n| format!("tool_{n}"))
+            .chain([last.to_owned()]);
+        let hints = ToolAnnotations::new().read_only(is_read_only);
+        Vec::from_iter(names.map(|name| tool(&name, json!({})).annotate(hints.clone())))
+    };
+    let server = Scripted::new(list("get_weather", true));
+    let client = connect(Toolkit::new().search().wrap(server.clone())).await;
+    let read = async |name| call(&client, "call_read_only_tool", json!({ "name": name })).await;
+    let find = async || call(&client, "find_tools", json!({ "query": "weather" })).await;
+    assert!(texts(&find().await)[0].starts_with("get_weather("));
+    assert_eq!(texts(&read("tool_3").await), ["done"]);
+
+    server.set_tools(list("set_weather", false));
+    assert!(refusal(&read("tool_3").await).contains("not marked read-only"));
+    let result = call(&client, "call_tool", json!({ "name": "set_weather" })).await;
+    assert_eq!(texts(&result), ["done"]);
+    assert!(texts(&find().await)[0].starts_with("set_weather("));
+}
+
+#[tokio::test]
 async fn an_unknown_tool_gets_the_nearest_name_even_with_no_policy() {
     let server = server().answering(|_, _| Err(ErrorData::invalid_params("tool not found", None)));
     let client = connect(Toolkit::new().wrap(server)).await;

@@ -129,3 +129,15 @@ fn an_explanation_names_only_the_guarded_arguments_that_a_tool_has() {
     );
     assert_eq!(toolkit.explain(&tool("ping", json!({}))).guarded, [""; 0]);
 }
+
+#[tokio::test]
+async fn a_path_is_checked_off_the_runtimes_thread() {
+    let (folders, (sender, threads)) = (Folders::new(), std::sync::mpsc::channel());
+    // A refusal is reported from where it is decided.
+    let toolkit = Toolkit::new()
+        .guard_paths(folders.roots.clone(), ["path"])
+        .on_call(move |_| sender.send(std::thread::current().id()).unwrap());
+    let client = connect(toolkit.wrap(files())).await;
+    refusal(&call(&client, "read", json!({ "path": folders.outside })).await);
+    assert_ne!(threads.try_recv().unwrap(), std::thread::current().id());
+}

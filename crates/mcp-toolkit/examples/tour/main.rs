@@ -7,6 +7,7 @@ use std::{fs, path::Path, sync::mpsc};
 
 use anyhow::{Context, Result, ensure};
 use mcp_toolkit::{
+    pipeline::BYTES_PER_TOKEN,
     registry::{Environment, Loader},
     roots::Roots,
     schema_mutation::Injection,
@@ -21,8 +22,6 @@ use rmcp::{
 use serde_json::{Value, json};
 
 type Client = RunningService<RoleClient, ()>;
-
-const BYTES_PER_TOKEN: usize = 3;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {

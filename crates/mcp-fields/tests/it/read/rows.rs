@@ -113,6 +113,10 @@ fn a_mistake_is_an_error_that_says_what_to_send() {
         ),
         (json!({ "sort": "-starz" }), "Did you mean items.stars?"),
         (json!({ "where": "zzz=1" }), "Rows have: id, title, stars"),
+        (
+            json!({ "sort": "zzz" }),
+            "No row has \"zzz\". Rows have: id",
+        ),
         (json!({ "where": "total>1" }), "is not in a list of rows"),
         (json!({ "where": "stars>" }), "Give a value"),
         (json!({ "where": "stars>>1" }), "path=value"),

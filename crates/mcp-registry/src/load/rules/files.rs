@@ -1,6 +1,5 @@
 //! Gathers the rules that hold for one config, from it and from its client's other files.
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -200,15 +199,10 @@ fn with_tree(
     let fail = |kind| FileError::new(path, kind);
     let bytes = file::read_bytes(path).map_err(fail)?;
     let text = file::decode(&bytes).map_err(fail)?;
-    let (format, budget, scratch) = (
-        Format::of(path, &text),
-        Budget::after(&text),
-        OnceCell::new(),
-    );
-    let root = syntax::parse(format, &text, &scratch, &budget, &|key| {
-        context.is_workspace(key)
-    });
-    read(&root.map_err(fail)?, format).map_err(fail)
+    let is_workspace = |key: &str| context.is_workspace(key);
+    syntax::with_tree(path, &text, &is_workspace, |root, format, _| {
+        read(root, format).map_err(fail)
+    })
 }
 
 fn toml_files_in(folder: &Path) -> Result<Vec<PathBuf>, FileError> {

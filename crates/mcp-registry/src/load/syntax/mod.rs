@@ -19,7 +19,7 @@ use std::path::Path;
 pub(crate) use node::{Member, Node, Value};
 
 use super::budget::Budget;
-use crate::file::FileErrorKind;
+use crate::file::{FileError, FileErrorKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
@@ -55,8 +55,24 @@ impl Format {
     }
 }
 
+/// Parses `text`, which is or will be the file at `path`, and hands its tree to `read`.
+pub(super) fn with_tree<T>(
+    path: &Path,
+    text: &str,
+    is_workspace: &dyn Fn(&str) -> bool,
+    read: impl FnOnce(&Node<'_>, Format, &Budget) -> Result<T, FileError>,
+) -> Result<T, FileError> {
+    let (format, budget, scratch) = (Format::of(path, text), Budget::after(text), OnceCell::new());
+    let root = parse(format, text, &scratch, &budget, is_workspace);
+    read(
+        &root.map_err(|kind| FileError::new(path, kind))?,
+        format,
+        &budget,
+    )
+}
+
 /// A file with nothing in it is `Null`. The tree may borrow from `scratch`.
-pub(super) fn parse<'a>(
+fn parse<'a>(
     format: Format,
     text: &'a str,
     scratch: &'a OnceCell<String>,

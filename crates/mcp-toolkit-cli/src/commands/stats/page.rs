@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 
+use mcp_toolkit_pipeline::BYTES_PER_TOKEN;
+
 use super::summary::Summary;
 use crate::output::{
     style::{BAD, FAINT, HEADING, PLAIN},
     table::Table,
-    text::{self, BYTES_PER_TOKEN, paint},
+    text::{self, paint},
 };
 
 pub fn of(summary: &Summary) -> String {

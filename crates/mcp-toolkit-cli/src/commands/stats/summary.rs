@@ -2,9 +2,10 @@
 
 use std::{cmp::Reverse, collections::BTreeMap, fmt::Write};
 
+use mcp_toolkit_pipeline::BYTES_PER_TOKEN;
 use serde_json::{Value, json};
 
-use crate::{call_log::LoggedCall, output::text::BYTES_PER_TOKEN};
+use crate::call_log::LoggedCall;
 
 /// A smaller result is not worth a budget, as its outline would be about as long.
 const LARGE_TOKENS: u64 = 1000;

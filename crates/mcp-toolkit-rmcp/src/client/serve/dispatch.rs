@@ -106,7 +106,8 @@ impl Dispatcher {
         let context = toolbox
             .depends_on_caller()
             .then(|| Box::new(self.rmcp_requests.context(&id, &params)));
-        Ok(async move {
+        // Boxed, since spawning it moves it several times.
+        Ok(Box::pin(async move {
             let reply = if method == "tools/call" {
                 toolbox
                     .run_call(params, &caller, context.as_deref())
@@ -127,7 +128,7 @@ impl Dispatcher {
             } else {
                 reply
             }
-        })
+        }))
     }
 
     fn caller(&self, era: Era, capabilities: Option<Json>) -> Caller {

@@ -87,20 +87,11 @@ impl Toolbox {
 
         let mut uses_client_roots = false;
         if let Some(deadline) = prepared.client_roots_deadline() {
-            match Box::pin(client_roots::obtain(&mut params, caller, deadline)).await {
-                Ok(None) => {}
-                Ok(Some(uris)) => {
-                    prepared.client_roots(uris);
-                    uses_client_roots = true;
-                }
-                Err(client_roots::Unknown::Unanswered(why)) => {
-                    prepared = prepared.refuse(why).into()
-                }
-                Err(client_roots::Unknown::Ask(question)) => {
-                    prepared.ended(Outcome::InputRequired);
-                    return Ok(Called::own(question));
-                }
-            }
+            let roots = Box::pin(client_roots::obtain(&mut params, caller, deadline)).await;
+            (prepared, uses_client_roots) = match roots.apply(prepared) {
+                Ok(going_on) => going_on,
+                Err(question) => return Ok(Called::own(question)),
+            };
         }
         let step = if prepared.may_block() {
             off_runtime(|| prepared.finish()).await

@@ -4,49 +4,35 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use crate::client::{
-    bridge::{self, Caller},
-    wire::{Json, Object},
+use crate::{
+    client::{
+        bridge::{self, Caller},
+        wire::{Json, Object},
+    },
+    server::client_roots::{ClientRoots, KEY, NOT_A_LIST},
 };
 
-/// Our key among the input requests, which a server's own may stand beside.
-const KEY: &str = "mcp-toolkit/roots";
-
-/// Why a call cannot go on yet.
-pub(super) enum Unknown {
-    /// The client is to answer this, and call again.
-    Ask(Object),
-    /// What to tell the model.
-    Unanswered(String),
-}
-
-/// The URIs of the caller's roots, or `None` if it has no such capability.
 pub(super) async fn obtain(
     params: &mut Object,
     caller: &Caller,
     deadline: Duration,
-) -> Result<Option<Vec<String>>, Unknown> {
+) -> ClientRoots<Object> {
     if caller.takes("roots/list") != Some(true) {
-        return Ok(None);
+        return ClientRoots::Unsupported;
     }
     let answer = if caller.is_modern() {
-        Ok(take_answer(params).ok_or_else(|| Unknown::Ask(question(params)))?)
+        match take_answer(params) {
+            Some(answer) => Ok(answer),
+            None => return ClientRoots::MustAsk(question(params)),
+        }
     } else {
         match timeout(deadline, caller.ask("roots/list", Object::default())).await {
             Ok(answer) => answer.map_err(|error| error.message.into_owned()),
             Err(_) => Err(format!("it did not answer within {deadline:?}")),
         }
     };
-    let uris = answer.and_then(|answer| {
-        uris_in(&answer).ok_or_else(|| "its answer is not a list of roots".to_owned())
-    });
-    let uris = uris.map_err(|cause| {
-        Unknown::Unanswered(format!(
-            "Paths must lie inside the client's roots, which are unknown: {cause}."
-        ))
-    })?;
-    mcp_roots::note_protocol_use(uris.len());
-    Ok(Some(uris))
+    let uris = answer.and_then(|answer| uris_in(&answer).ok_or_else(|| NOT_A_LIST.to_owned()));
+    ClientRoots::Answered(uris.inspect(|uris| mcp_roots::note_protocol_use(uris.len())))
 }
 
 /// Nothing is kept between rounds, so each round that the server starts must ask for the roots again.

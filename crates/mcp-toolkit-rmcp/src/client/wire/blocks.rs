@@ -3,7 +3,7 @@
 //! A tool's result is often JSON inside a string, with an escape every few bytes. Stopping at each
 //! of them would cost more than the rest of a call. In a mask, bit `n` stands for a block's byte `n`.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use fearless_simd::{Level, dispatch, mask8x64, prelude::*, u8x64};
 
 const BLOCK: usize = 64;
 const EVEN_BITS: u64 = u64::MAX / 3;
@@ -22,6 +22,8 @@ struct Block<S: Simd> {
     bytes: u8x64<S>,
     /// The backslashes that begin an escape.
     escapes: u64,
+    /// The bytes that follow those.
+    escaped: u64,
     /// The quotes that are not escaped.
     quotes: u64,
 }
@@ -52,12 +54,14 @@ impl<'a, S: Simd> Blocks<'a, S> {
         let carried = u64::from(self.is_in_escape);
         let escapes = every_other(bytes.simd_eq(b'\\').to_bitmask() & !carried);
         self.is_in_escape = escapes >> 63 == 1;
+        let escaped = escapes << 1 | carried;
         self.next += BLOCK;
         Some(Block {
             start,
             bytes,
             escapes,
-            quotes: bytes.simd_eq(b'"').to_bitmask() & !(escapes << 1 | carried),
+            escaped,
+            quotes: bytes.simd_eq(b'"').to_bitmask() & !escaped,
         })
     }
 }
@@ -136,56 +140,40 @@ pub(super) fn unescape(contents: &[u8]) -> Option<String> {
     String::from_utf8(text).ok()
 }
 
+/// Works on a copy. Each escape's meaning is written over its letter, and the rest is squeezed out.
 #[inline(always)]
 fn copy_unescaped<S: Simd>(mut blocks: Blocks<'_, S>) -> Option<Vec<u8>> {
-    let from = blocks.text;
-    let mut to = vec![0; from.len() + BLOCK];
-    let (mut read, mut written) = (0, 0);
+    let (simd, from) = (blocks.simd, blocks.text);
+    let mut text = [from, &[0; BLOCK]].concat();
+    // A `\u` escape may reach into the next block, so `dropped` has bits for two.
+    let (mut written, mut dropped) = (0, 0_u128);
     while let Some(block) = blocks.next() {
-        for position in positions(block.escapes) {
+        dropped |= u128::from(block.escapes);
+        let stand_for_themselves =
+            (block.bytes.simd_eq(b'"') | block.bytes.simd_eq(b'\\')).to_bitmask();
+        for position in positions(block.escaped & !stand_for_themselves) {
             let at = block.start + position;
-            if at < read {
+            match ESCAPED[usize::from(*from.get(at)?)] {
                 // The second half of a surrogate pair.
-                continue;
-            }
-            copy(&from[read..], &mut to[written..], at - read);
-            written += at - read;
-            let byte = ESCAPED[usize::from(*from.get(at + 1)?)];
-            if byte == 0 {
-                let (char, length) = unicode_escape(&from[at..])?;
-                written += char.encode_utf8(&mut to[written..]).len();
-                read = at + length;
-            } else {
-                to[written] = byte;
-                (read, written) = (at + 2, written + 1);
+                0 if dropped >> position & 1 == 1 => {}
+                0 => {
+                    let (char, length) = unicode_escape(&from[at - 1..])?;
+                    let kept = char.encode_utf8(&mut text[at..]).len();
+                    dropped |= ((1 << (length - 1)) - (1 << kept)) << position;
+                }
+                byte => text[at] = byte,
             }
         }
-        let end = from.len().min(block.start + BLOCK).max(read);
-        copy(&from[read..], &mut to[written..], end - read);
-        (read, written) = (end, written + end - read);
+        let kept = !(dropped as u64);
+        let bytes = u8x64::from_slice(simd, &text[block.start..][..BLOCK]);
+        let bytes = bytes.compress(mask8x64::from_bitmask(simd, kept));
+        bytes.store_slice(&mut text[written..][..BLOCK]);
+        written += kept.count_ones() as usize;
+        dropped >>= BLOCK;
     }
-    to.truncate(written);
-    Some(to)
-}
-
-/// Copies at least `length` bytes, which is a block at most. A copy of a fixed size is the quickest,
-/// and the next one overwrites what was too much.
-#[inline(always)]
-fn copy(from: &[u8], to: &mut [u8], length: usize) {
-    const SHORT: usize = 16;
-    // Inlined, this would be merged with the other copies into one of a variable size.
-    #[cold]
-    #[inline(never)]
-    fn copy_rest(from: &[u8], to: &mut [u8]) {
-        to[..from.len()].copy_from_slice(from);
-    }
-    let Some(block) = from.first_chunk::<BLOCK>() else {
-        return copy_rest(from, to);
-    };
-    to[..SHORT].copy_from_slice(&block[..SHORT]);
-    if length > SHORT {
-        to[SHORT..BLOCK].copy_from_slice(&block[SHORT..]);
-    }
+    let padding = blocks.next - from.len();
+    text.truncate(written - padding);
+    (!blocks.is_in_escape).then_some(text)
 }
 
 /// What a backslash and one more byte stand for, by that byte. Zero if they stand for nothing.
@@ -259,7 +247,10 @@ mod tests {
         assert_eq!(end_of_string(br#""a\""#, 1), None);
         assert_eq!(end_of_container(br#"[[],"]"#, 0), None);
         for broken in [r"\", r"\x", r"\u12", r"\ud83d", r"\ud83d\u0041"] {
-            assert_eq!(unescape(broken.as_bytes()), None, "{broken}");
+            for offset in 0..=BLOCK {
+                let text = "a".repeat(offset) + broken;
+                assert_eq!(unescape(text.as_bytes()), None, "{text}");
+            }
         }
     }
 }

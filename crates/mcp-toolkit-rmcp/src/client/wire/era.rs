@@ -6,7 +6,7 @@ use mcp_toolkit_pipeline::json_size;
 use rmcp::model::ProtocolVersion;
 use serde_json::Value;
 
-use super::{Json, Object};
+use super::{Json, Object, json::write_value};
 
 pub(crate) const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 pub(crate) const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
@@ -122,7 +122,7 @@ fn with_text_first(output: &Json, content: Option<&Json>) -> Json {
     let opening = br#"[{"type":"text","text":"#;
     let mut text = Vec::with_capacity(opening.len() + json_size(&source) + 2 + others.len());
     text.extend_from_slice(opening);
-    serde_json::to_writer(&mut text, source).expect("a vector takes every write");
+    write_value(&mut text, source);
     text.extend_from_slice(if others == b"]" { b"}" } else { b"}," });
     text.extend_from_slice(others);
     Json(text.into())

@@ -158,13 +158,12 @@ impl Object {
     }
 
     pub fn set(&mut self, key: &str, value: Json) {
-        let place = self
-            .0
-            .iter()
-            .position(|(name, _)| name == key)
-            .unwrap_or(self.0.len());
-        self.remove(key);
-        self.0.insert(place, (key.to_owned(), value));
+        let Some(place) = self.0.iter().position(|(name, _)| name == key) else {
+            return self.0.push((key.to_owned(), value));
+        };
+        self.0[place].1 = value;
+        let repeats = self.0.extract_if(place + 1.., |(name, _)| name == key);
+        repeats.for_each(drop);
     }
 
     pub fn set_default(&mut self, key: &str, value: &(impl Serialize + ?Sized)) {
@@ -218,12 +217,16 @@ impl Object {
     }
 }
 
+pub(super) fn write_value(text: &mut Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    serde_json::to_writer(text, value).expect("protocol types have string keys");
+}
+
 /// Adds a member to the text of an object that is not closed yet.
 pub(super) fn write_member(text: &mut Vec<u8>, key: &str, value: &Json) {
     if !text.ends_with(b"{") {
         text.push(b',');
     }
-    serde_json::to_writer(&mut *text, key).expect("a vector takes every write");
+    write_value(text, key);
     text.push(b':');
     text.extend_from_slice(&value.0);
 }

@@ -6,13 +6,17 @@ use memchr::memmem;
 use rmcp::{ErrorData, model::ErrorCode};
 use serde::de::IgnoredAny;
 
-use super::{Json, Object, TOO_LONG, scanner::Scanner};
+use super::{Json, Object, TOO_LONG, json::write_value, scanner::Scanner};
 
 /// serde_json refuses the 128th level.
 const MAX_DEPTH: usize = 127;
 /// Each member that is split off costs about a hundred bytes, whatever the length of its text.
 const MAX_MEMBERS: usize = 10_000;
 const MAX_ERROR_DATA: usize = 1 << 20;
+/// Room for what a line holds beyond its [`Message::size`].
+const ENVELOPE_SIZE: usize = 80;
+/// Below this, serde_json has checked a message before the byte pruner has set itself up.
+const SHORT_MESSAGE: usize = 512;
 const REPLACEMENT: &[u8] = br"\ufffd";
 
 #[derive(Debug)]
@@ -217,38 +221,33 @@ impl Message {
 
     /// The message as a line, with its line end.
     pub fn to_line(&self) -> Vec<u8> {
-        let mut head = Object::default().with("jsonrpc", "2.0");
+        let mut line = Vec::with_capacity(self.size() + ENVELOPE_SIZE);
+        line.extend_from_slice(br#"{"jsonrpc":"2.0""#);
         if let Self::Request { id, .. } | Self::Reply { id, .. } = self {
-            head.set("id", id.clone());
+            line.extend_from_slice(br#","id":"#);
+            line.extend_from_slice(id.as_bytes());
         }
-        let body = match self {
+        match self {
             Self::Request { method, params, .. } | Self::Notification { method, params } => {
-                head.set("method", Json::of(method));
-                (!params.is_empty()).then_some((r#","params":"#, params))
+                line.extend_from_slice(br#","method":"#);
+                write_value(&mut line, method);
+                if !params.is_empty() {
+                    line.extend_from_slice(br#","params":"#);
+                    params.write(&mut line);
+                }
             }
-            Self::Reply {
-                outcome: Ok(result),
-                ..
-            } => Some((r#","result":"#, result)),
-            Self::Reply {
-                outcome: Err(error),
-                ..
-            } => {
-                head.set("error", Json::of(error));
-                None
-            }
-        };
-        let mut line = Vec::with_capacity(
-            head.size() + body.map_or(1, |(key, body)| key.len() + body.size() + 1),
-        );
-        head.write(&mut line);
-        if let Some((key, body)) = body {
-            line.pop();
-            line.extend_from_slice(key.as_bytes());
-            body.write(&mut line);
-            line.push(b'}');
+            Self::Reply { outcome, .. } => match outcome {
+                Ok(result) => {
+                    line.extend_from_slice(br#","result":"#);
+                    result.write(&mut line);
+                }
+                Err(error) => {
+                    line.extend_from_slice(br#","error":"#);
+                    write_value(&mut line, error);
+                }
+            },
         }
-        line.push(b'\n');
+        line.extend_from_slice(b"}\n");
         line
     }
 }
@@ -276,6 +275,10 @@ fn validate(text: &[u8], depth: usize) -> Result<(), String> {
     if depth > MAX_DEPTH {
         return Err("it is nested past the limit of 128 levels".to_owned());
     }
+    let decodes = |text| serde_json::from_str::<IgnoredAny>(text).is_ok();
+    if text.len() < SHORT_MESSAGE && str::from_utf8(text).is_ok_and(decodes) {
+        return Ok(());
+    }
     ONE_MEMBER
         .prune_json(text, Shape::Record)
         .map_err(|error| error.to_string())?;
@@ -284,13 +287,14 @@ fn validate(text: &[u8], depth: usize) -> Result<(), String> {
 
 /// Where valid JSON, whose grammar allows this, escapes half of a surrogate pair.
 fn lone_surrogates(text: &[u8]) -> Vec<usize> {
+    static ESCAPE: LazyLock<memmem::Finder<'_>> = LazyLock::new(|| memmem::Finder::new(br"\u"));
     let is_escaped = |at: usize| {
         let backslashes = text[..at].iter().rev().take_while(|&&byte| byte == b'\\');
         backslashes.count() % 2 == 1
     };
     let mut lone = Vec::new();
     let mut high_half_at = None;
-    for at in memmem::find_iter(text, br"\u").filter(|&at| !is_escaped(at)) {
+    for at in ESCAPE.find_iter(text).filter(|&at| !is_escaped(at)) {
         let digits = [text[at + 2], text[at + 3]].map(|digit| digit.to_ascii_lowercase());
         let is_low_half = matches!(digits, [b'd', b'c'..=b'f']);
         let waiting = high_half_at.take();

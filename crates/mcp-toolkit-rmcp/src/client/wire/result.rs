@@ -3,7 +3,10 @@ use std::mem;
 use mcp_toolkit_pipeline::{Part, ToolResult, json_size};
 use serde_json::Value;
 
-use super::{Json, Object, json::write_member};
+use super::{
+    Json, Object,
+    json::{write_member, write_value},
+};
 
 const CONTENT: &str = "content";
 const STRUCTURED: &str = "structuredContent";
@@ -79,6 +82,14 @@ impl Block {
         }
     }
 
+    /// A guess at [`size`](Self::size) that reads no text. JSON in a string grows by about a sixth.
+    fn likely_size(&self) -> usize {
+        match self {
+            Self::Text { frame, text, .. } => frame.len() + text.len() + text.len() / 4,
+            Self::Binary(json) | Self::Other(json) => json.0.len(),
+        }
+    }
+
     fn write(self, out: &mut Vec<u8>) {
         match self {
             Self::Text {
@@ -88,7 +99,7 @@ impl Block {
                 ..
             } => {
                 out.extend_from_slice(&frame[..text_at]);
-                serde_json::to_writer(&mut *out, &text).expect("a vector takes every write");
+                write_value(out, &text);
                 out.extend_from_slice(&frame[text_at..]);
             }
             Self::Binary(json) | Self::Other(json) => out.extend_from_slice(&json.0),
@@ -112,7 +123,8 @@ impl RawResult {
         }
         if !self.blocks.is_empty() {
             let earlier = self.earlier_blocks();
-            let mut content = Vec::with_capacity(earlier.len() + self.blocks_size() + 2);
+            let added: usize = self.blocks.iter().map(Block::likely_size).sum();
+            let mut content = Vec::with_capacity(earlier.len() + added + 3 * self.blocks.len() + 2);
             content.push(b'[');
             content.extend_from_slice(earlier);
             for block in self.blocks {
@@ -138,11 +150,6 @@ impl RawResult {
         self.content().map_or(&[], |content| {
             content.0[1..content.0.len() - 1].trim_ascii()
         })
-    }
-
-    /// With a comma for each.
-    fn blocks_size(&self) -> usize {
-        self.blocks.iter().map(|block| block.size() + 1).sum()
     }
 
     /// Moves the blocks out of `members`.
@@ -183,7 +190,12 @@ impl ToolResult for RawResult {
         let structured = self.structured.as_ref().map_or(0, String::len);
         let stand_in = self.structured.as_ref().map_or(0, |_| "null".len());
         let first_comma = !self.blocks.is_empty() && self.earlier_blocks().is_empty();
-        self.members.size() + self.blocks_size() + structured - stand_in - usize::from(first_comma)
+        let blocks: usize = self.blocks.iter().map(|it| it.size() + ",".len()).sum();
+        self.members.size() + blocks + structured - stand_in - usize::from(first_comma)
+    }
+
+    fn known_size(&self) -> Option<usize> {
+        self.blocks.is_empty().then(|| self.size())
     }
 
     fn parts(&mut self) -> Vec<Part<'_>> {
