@@ -139,12 +139,14 @@ pub(crate) fn near_miss<'a>(
     name: &str,
     candidates: impl Iterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    const LONGEST: usize = 64;
+    const MAX_COMPARED_BYTES: usize = 64;
     let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
     let given = letters(name);
     let typos = (given.chars().count() / 4).min(2);
     candidates
-        .filter(|&candidate| candidate != name && candidate.len().max(name.len()) <= LONGEST)
+        .filter(|&candidate| {
+            candidate != name && candidate.len().max(name.len()) <= MAX_COMPARED_BYTES
+        })
         .map(|candidate| (strsim::osa_distance(&given, &letters(candidate)), candidate))
         .filter(|&(distance, _)| distance <= typos)
         .min()

@@ -8,7 +8,7 @@ use crate::{
     Arguments, Caller, Outcome, Pipeline, Prepared, Running, Step, Tool,
     edit::{Applier, Edit, Pruning},
     fields, lock,
-    observe::Watch,
+    observe::Recorder,
     search::{self, inner_call},
 };
 
@@ -119,10 +119,10 @@ impl Pipeline {
         if settings.has_budget() && *self.reader_name(tools) == *name {
             return self.read_result(tools, name, &arguments, caller);
         }
-        let watch = Watch::start(&settings.observers, name);
+        let recorder = Recorder::start(&settings.observers, name);
         let outcome = match tools.iter().find(|tool| tool.name == name) {
             Some(tool) if settings.allows(caller, tool.subject()) => {
-                return self.admit(tool, arguments, watch);
+                return self.admit(tool, arguments, recorder);
             }
             Some(_) => Outcome::Denied,
             // No rule could have foreseen a name that the server does not list.
@@ -133,20 +133,25 @@ impl Pipeline {
                     ..Tool::default()
                 });
                 let edit = Edit::new(unlisted, self.holder(settings.budget, &[]));
-                return Step::Run(Running::new(&self.tasks, edit, watch), arguments).into();
+                return Step::Run(Running::new(&self.tasks, edit, recorder), arguments).into();
             }
         };
-        watch.end(outcome);
+        recorder.end(outcome);
         Step::NotFound(self.not_found_message(tools, name, caller)).into()
     }
 
-    fn admit<A: Arguments>(&self, tool: &Tool, mut arguments: A, watch: Watch) -> Prepared<A> {
+    fn admit<A: Arguments>(
+        &self,
+        tool: &Tool,
+        mut arguments: A,
+        recorder: Recorder,
+    ) -> Prepared<A> {
         let plan = self.planner.plan(tool);
         let holder = self.holder(plan.settings.budget.flatten(), &[]);
         let mut call = Running::new(
             &self.tasks,
             Edit::new(Arc::clone(&plan.tool), holder),
-            watch,
+            recorder,
         );
         let taken = match plan.take(&mut arguments) {
             Ok(taken) => taken,

@@ -9,7 +9,7 @@ use mcp_fields::{
 use mcp_schema_mutation::ConversationId;
 use serde_json::{Value, json};
 
-use crate::{Outcome, Part, Tool, ToolResult, budget::Holder, observe::Watch};
+use crate::{Outcome, Part, Tool, ToolResult, budget::Holder, observe::Recorder};
 
 /// The changes that one call's result is due.
 #[derive(Clone)]
@@ -51,8 +51,8 @@ impl Edit {
     }
 
     /// Edits the result, and tells the observers.
-    pub fn finish(&self, result: &mut impl ToolResult, mut watch: Watch) {
-        let size_before = watch.is_heard().then(|| result.size());
+    pub fn finish(&self, result: &mut impl ToolResult, mut recorder: Recorder) {
+        let size_before = recorder.is_observed().then(|| result.size());
         let is_error = result.is_error();
         let pruning = self.pruning.as_ref().filter(|_| !is_error);
         let mut note = pruning.and_then(|pruning| pruning.apply(result));
@@ -73,9 +73,9 @@ impl Edit {
         if let Some(before) = size_before {
             let is_edited = is_held || pruning.is_some() || self.conversation_id.is_some();
             let after = if is_edited { result.size() } else { before };
-            watch.measured(before, after, pruning.is_some());
+            recorder.measured(before, after, pruning.is_some());
         }
-        watch.end(match (is_error, is_held) {
+        recorder.end(match (is_error, is_held) {
             (true, _) => Outcome::ToolError,
             (false, true) => Outcome::Held,
             (false, false) => Outcome::Success,

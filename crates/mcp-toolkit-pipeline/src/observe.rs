@@ -95,13 +95,13 @@ pub(crate) struct Record {
 /// Reports its call when dropped, so that no way out of a call goes unseen.
 ///
 /// It is empty when nobody listens, which spares measuring the result.
-pub(crate) struct Watch(pub Option<Box<Record>>);
+pub(crate) struct Recorder(pub Option<Box<Record>>);
 
-impl Watch {
+impl Recorder {
     pub fn start(observers: &[Observer], tool: &str) -> Self {
-        let is_heard =
+        let is_observed =
             !observers.is_empty() || tracing::event_enabled!(target: TARGET, tracing::Level::INFO);
-        Self(is_heard.then(|| {
+        Self(is_observed.then(|| {
             Box::new(Record {
                 started: Instant::now(),
                 observers: observers.to_vec(),
@@ -120,12 +120,12 @@ impl Watch {
         }))
     }
 
-    /// What a later watch needs to report the end of a task.
+    /// What a later recorder needs to report the end of a task.
     pub fn record(&self) -> Option<Box<Record>> {
         self.0.clone()
     }
 
-    pub fn is_heard(&self) -> bool {
+    pub fn is_observed(&self) -> bool {
         self.0.is_some()
     }
 
@@ -151,7 +151,7 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
+impl Drop for Recorder {
     fn drop(&mut self) {
         let Some(Record {
             call,

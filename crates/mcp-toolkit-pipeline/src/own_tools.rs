@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{
     Answer, Arguments, Caller, Outcome, Pipeline, Prepared, Step, Tool, ToolResult,
     budget::reader,
-    observe::Watch,
+    observe::Recorder,
     search::{self, inner_call},
 };
 
@@ -20,14 +20,14 @@ impl Pipeline {
         let is_other_reader =
             |tool: &&Tool| reader::is_one(tool) && self.settings().allows(caller, tool.subject());
         let others = Vec::from_iter(tools.iter().filter(is_other_reader).cloned());
-        let watch = Watch::start(&self.settings().observers, name);
+        let recorder = Recorder::start(&self.settings().observers, name);
         let (planner, store) = (Arc::clone(&self.planner), self.chosen_store());
         let (arguments, caller) = (arguments.decode(|_| true), caller.clone());
         Prepared::slow_answer(move || {
             let is_allowed =
                 |tool: mcp_toolconfig::Tool<'_>| planner.settings.allows(&caller, tool);
             let answer = arguments.and_then(|it| reader::read(&*store, &it, &others, is_allowed));
-            report(answer, watch)
+            report(answer, recorder)
         })
     }
 
@@ -38,7 +38,7 @@ impl Pipeline {
         caller: &Caller,
     ) -> Answer {
         let settings = self.settings();
-        let watch = Watch::start(&settings.observers, search::FIND);
+        let recorder = Recorder::start(&settings.observers, search::FIND);
         let find = || {
             let found = self.index.find(
                 tools,
@@ -52,7 +52,7 @@ impl Pipeline {
             }
             Ok(answer)
         };
-        report(find(), watch)
+        report(find(), recorder)
     }
 
     /// Prepares the call inside a call to `call_tool` or `call_read_only_tool`.
@@ -65,8 +65,8 @@ impl Pipeline {
     ) -> Prepared<A> {
         let settings = self.settings();
         let refuse = |name: &str, why| {
-            let watch = Watch::start(&settings.observers, name);
-            Step::Answer(report(Err(why), watch)).into()
+            let recorder = Recorder::start(&settings.observers, name);
+            Step::Answer(report(Err(why), recorder)).into()
         };
         let inner =
             inner_call::name(&outer).and_then(|it| Ok((it, inner_call::arguments(&outer)?)));
@@ -90,12 +90,12 @@ impl Pipeline {
 }
 
 /// All of an answer of ours is a cost, so it is reported as grown from nothing.
-fn report(answer: Result<Answer, String>, mut watch: Watch) -> Answer {
+fn report(answer: Result<Answer, String>, mut recorder: Recorder) -> Answer {
     let answer = answer.unwrap_or_else(Answer::error);
-    if watch.is_heard() {
-        watch.measured(0, answer.size(), false);
+    if recorder.is_observed() {
+        recorder.measured(0, answer.size(), false);
     }
-    watch.end(if answer.is_error {
+    recorder.end(if answer.is_error {
         Outcome::Refused
     } else {
         Outcome::Success

@@ -12,7 +12,7 @@ use crate::{
     observe::Observer,
     plan::Planner,
     search::CachedIndex,
-    settings::{Offer, Settings},
+    settings::{FieldsScope, Settings},
     tasks::Tasks,
 };
 
@@ -54,7 +54,7 @@ impl Pipeline {
     /// nothing to select. Output schemas are relaxed so that pruned results satisfy them.
     #[must_use]
     pub fn fields(self) -> Self {
-        self.with(|settings| settings.fields = Some(Offer::Everywhere))
+        self.with(|settings| settings.fields = Some(FieldsScope::Everywhere))
     }
 
     /// Like [`fields`](Self::fields), for the tools whose listed or own name matches.
@@ -64,7 +64,7 @@ impl Pipeline {
     #[must_use]
     pub fn fields_for<F>(self, tools: impl IntoPatterns<F>) -> Self {
         match Patterns::new(tools) {
-            Ok(tools) => self.with(|settings| settings.fields = Some(Offer::Matching(tools))),
+            Ok(tools) => self.with(|settings| settings.fields = Some(FieldsScope::Matching(tools))),
             Err(error) => {
                 tracing::error!("`fields_for` has no effect: {error}");
                 self

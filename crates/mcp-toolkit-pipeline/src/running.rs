@@ -8,7 +8,7 @@ use mcp_schema_mutation::Taken;
 use crate::{
     Answer, Origin, Outcome, ToolResult,
     edit::{Applier, Edit},
-    observe::Watch,
+    observe::Recorder,
     tasks::Tasks,
 };
 
@@ -17,16 +17,16 @@ use crate::{
 pub struct Running {
     pub(crate) edit: Edit,
     taken: Option<Taken>,
-    watch: Watch,
+    recorder: Recorder,
     tasks: Arc<Tasks>,
 }
 
 impl Running {
-    pub(crate) fn new(tasks: &Arc<Tasks>, edit: Edit, watch: Watch) -> Self {
+    pub(crate) fn new(tasks: &Arc<Tasks>, edit: Edit, recorder: Recorder) -> Self {
         Self {
             edit,
             taken: None,
-            watch,
+            recorder,
             tasks: Arc::clone(tasks),
         }
     }
@@ -64,23 +64,24 @@ impl Running {
     ///
     /// This cannot fail: a result that cannot be pruned stays whole, with a note.
     pub fn after(self, result: &mut impl ToolResult) {
-        self.edit.finish(result, self.watch);
+        self.edit.finish(result, self.recorder);
     }
 
     /// Ends a call that has no result, such as with [`Outcome::Failed`].
     pub fn ended(self, outcome: Outcome) {
-        self.watch.end(outcome);
+        self.recorder.end(outcome);
     }
 
     /// Ends a call that started a task. Its result is edited when it reaches
     /// [`Pipeline::task_completed`](crate::Pipeline::task_completed).
     pub fn task_started(self, id: &str, ttl: Option<Duration>) {
-        self.tasks.remember(id, ttl, self.edit, self.watch.record());
-        self.watch.end(Outcome::TaskStarted);
+        self.tasks
+            .remember(id, ttl, self.edit, self.recorder.record());
+        self.recorder.end(Outcome::TaskStarted);
     }
 
     pub(crate) fn set_taken(&mut self, taken: Taken) {
-        self.watch.note(&taken);
+        self.recorder.note(&taken);
         self.taken = Some(taken);
     }
 
@@ -89,7 +90,7 @@ impl Running {
         if let Some(holder) = &self.edit.holder {
             holder.hold(&mut answer, &[&self.edit.tool], 0);
         }
-        self.watch.end(Outcome::Refused);
+        self.recorder.end(Outcome::Refused);
         answer
     }
 }

@@ -10,7 +10,7 @@ use crate::{Caller, Error, PathGuard, Store, Tool, budget::Budget, observe::Obse
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
-    pub fields: Option<Offer>,
+    pub fields: Option<FieldsScope>,
     pub injection: Injection,
     pub policies: Vec<Policy>,
     pub guards: Vec<PathGuard>,
@@ -24,7 +24,7 @@ pub(crate) struct Settings {
 
 /// Which tools gain `fields`.
 #[derive(Clone, Debug)]
-pub(crate) enum Offer {
+pub(crate) enum FieldsScope {
     Everywhere,
     Matching(Patterns),
 }
@@ -75,8 +75,8 @@ impl Settings {
     pub fn of_tool(&self, tool: &Tool) -> ToolSettings {
         let is_offered = match &self.fields {
             None => false,
-            Some(Offer::Everywhere) => true,
-            Some(Offer::Matching(patterns)) => tool.matches(patterns),
+            Some(FieldsScope::Everywhere) => true,
+            Some(FieldsScope::Matching(patterns)) => tool.matches(patterns),
         };
         let general = ToolSettings {
             fields: Some(if is_offered {

@@ -10,13 +10,13 @@ use crate::{
     Outcome, ToolResult,
     edit::Edit,
     lock,
-    observe::{Record, Watch},
+    observe::{Record, Recorder},
 };
 
 /// Past this many, the oldest task is forgotten and its result comes back whole.
 const MAX_TASKS: usize = 10_000;
 /// A task is kept for its time to live, counted from the last poll, and at least this long.
-const MIN_LIFE: Duration = Duration::from_secs(60 * 60);
+const MIN_RETENTION: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Default)]
 pub(crate) struct Tasks(Mutex<Table>);
@@ -63,22 +63,22 @@ impl Tasks {
     }
 
     pub fn completed(&self, id: &str, result: &mut impl ToolResult) {
-        if let Some((edit, watch)) = self.resume(id) {
-            edit.finish(result, watch);
+        if let Some((edit, recorder)) = self.resume(id) {
+            edit.finish(result, recorder);
         }
     }
 
     pub fn ended(&self, id: &str, outcome: Outcome) {
-        if let Some((_, watch)) = self.resume(id) {
-            watch.end(outcome);
+        if let Some((_, recorder)) = self.resume(id) {
+            recorder.end(outcome);
         }
     }
 
-    fn resume(&self, id: &str) -> Option<(Edit, Watch)> {
+    fn resume(&self, id: &str) -> Option<(Edit, Recorder)> {
         let mut table = lock(&self.0);
         let task = table.by_id.get_mut(id)?;
         task.last_seen = Instant::now();
-        Some((task.edit.clone(), Watch(task.record.take())))
+        Some((task.edit.clone(), Recorder(task.record.take())))
     }
 }
 
@@ -96,5 +96,5 @@ impl Table {
 }
 
 fn life(ttl: Option<Duration>) -> Duration {
-    ttl.unwrap_or(Duration::MAX).max(MIN_LIFE)
+    ttl.unwrap_or(Duration::MAX).max(MIN_RETENTION)
 }

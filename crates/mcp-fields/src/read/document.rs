@@ -201,14 +201,14 @@ impl<'d> Node<'d> {
     /// A row of an array is taken for a map only on strong evidence.
     pub(super) fn is_map(self, is_row: bool) -> bool {
         /// So many keys with values of one kind are a map, however they are spelt.
-        const MANY: usize = 200;
-        const NUMBERED: usize = 8;
-        const ALIKE: usize = 16;
+        const KEYS_OF_ANY_MAP: usize = 200;
+        const MIN_NUMBERED_KEYS: usize = 8;
+        const MIN_SIMILAR_VALUES: usize = 16;
 
         let (mut kind, mut count) = (None, 0);
         let (mut all_ids, mut all_numbered) = (true, true);
         let (mut last_first_key, mut alike) = (None, 0);
-        for key in self.keys().take(MANY) {
+        for key in self.keys().take(KEYS_OF_ANY_MAP) {
             let (name, value) = (key.0.text(), key.value());
             if value.kind() != Kind::Null && *kind.get_or_insert(value.kind()) != value.kind() {
                 return false;
@@ -223,9 +223,9 @@ impl<'d> Node<'d> {
             }
             count += 1;
         }
-        let is_likely = count == MANY
-            || count >= NUMBERED && all_numbered
-            || count >= ALIKE && alike * 2 > count;
+        let is_likely = count == KEYS_OF_ANY_MAP
+            || count >= MIN_NUMBERED_KEYS && all_numbered
+            || count >= MIN_SIMILAR_VALUES && alike * 2 > count;
         count > 0 && all_numbered && all_ids || is_likely && !is_row
     }
 }

@@ -1,8 +1,11 @@
-use super::{Query, wording::clip};
+use super::wording::clip;
 
-/// Why a [`Query`] was refused. The message says what to send instead.
+/// The longest message, which must fit in the smallest reply.
+pub(super) const MAX_MESSAGE_BYTES: usize = 400;
+
+/// Why a [`Query`](crate::Query) was refused. The message says what to send instead.
 ///
-/// It is written for the caller, and has at most [`Query::MIN_BYTES`].
+/// It is written for the caller, and has at most [`Query::MIN_BYTES`](crate::Query::MIN_BYTES).
 ///
 /// ```
 /// use mcp_fields::Query;
@@ -21,7 +24,7 @@ pub struct ReadError {
 impl ReadError {
     pub(super) fn new(message: impl AsRef<str>) -> Self {
         Self {
-            message: clip(message.as_ref(), Query::MIN_BYTES).into_owned(),
+            message: clip(message.as_ref(), MAX_MESSAGE_BYTES).into_owned(),
         }
     }
 }

@@ -18,11 +18,11 @@ pub(super) struct Filter<'t>(Vec<Clause<'t>>);
 struct Clause<'t> {
     /// From the row, or from the element that the enclosing group is about.
     path: &'t str,
-    demand: Demand<'t>,
+    demand: Requirement<'t>,
 }
 
 #[derive(Clone)]
-enum Demand<'t> {
+enum Requirement<'t> {
     Test(&'t Test<'t>),
     /// One element meets them all. The id is that of the braces, if they were typed.
     Group(Option<usize>, Vec<Clause<'t>>),
@@ -40,7 +40,7 @@ impl<'t> Filter<'t> {
     pub(super) fn keeps(&self, row: Row<'_>) -> bool {
         self.0.iter().all(|clause| {
             clause.holds(row.value)
-                || matches!((&clause.demand, row.key), (Demand::Test(test), Some(key)) if test.holds_for_key(key))
+                || matches!((&clause.demand, row.key), (Requirement::Test(test), Some(key)) if test.holds_for_key(key))
         })
     }
 
@@ -61,7 +61,7 @@ impl<'t> Filter<'t> {
 /// Adds `test` inside those of its groups from `depth` on. `path` is what is left of its path.
 fn insert<'t>(clauses: &mut Vec<Clause<'t>>, test: &'t Test<'t>, path: &'t str, depth: usize) {
     let Some(group) = test.condition.groups.get(depth) else {
-        let demand = Demand::Test(test);
+        let demand = Requirement::Test(test);
         return clauses.push(Clause { path, demand });
     };
     // Braces that open outside the rows bind nothing in them.
@@ -70,7 +70,7 @@ fn insert<'t>(clauses: &mut Vec<Clause<'t>>, test: &'t Test<'t>, path: &'t str, 
     };
     let (outer, inner) = (outer.trim_end_matches('.'), &path[outer.len()..]);
     if let Some(last) = clauses.last_mut()
-        && let Demand::Group(id, members) = &mut last.demand
+        && let Requirement::Group(id, members) = &mut last.demand
         && (last.path, *id) == (outer, Some(group.id))
     {
         return insert(members, test, inner, depth + 1);
@@ -79,22 +79,22 @@ fn insert<'t>(clauses: &mut Vec<Clause<'t>>, test: &'t Test<'t>, path: &'t str, 
     insert(&mut members, test, inner, depth + 1);
     clauses.push(Clause {
         path: outer,
-        demand: Demand::Group(Some(group.id), members),
+        demand: Requirement::Group(Some(group.id), members),
     });
 }
 
 impl<'t> Clause<'t> {
     fn holds(&self, node: Node<'_>) -> bool {
         match &self.demand {
-            Demand::Test(test) => test.holds_at(node, self.path),
-            Demand::Group(_, members) => path::any_whole(node, self.path, &mut |value| {
+            Requirement::Test(test) => test.holds_at(node, self.path),
+            Requirement::Group(_, members) => path::any_whole(node, self.path, &mut |value| {
                 value.is_some_and(|value| has_element(value, members))
             }),
         }
     }
 
     fn is_text(&self) -> bool {
-        matches!(self.demand, Demand::Test(test) if test.condition.path.is_none())
+        matches!(self.demand, Requirement::Test(test) if test.condition.path.is_none())
     }
 
     /// What is left of its path in an element of `array`, if any element there can meet it.
@@ -103,7 +103,7 @@ impl<'t> Clause<'t> {
             "" => self.path,
             _ => path::after(self.path, array)?,
         };
-        let is_bound = rest.is_empty() && matches!(self.demand, Demand::Group(..));
+        let is_bound = rest.is_empty() && matches!(self.demand, Requirement::Group(..));
         (!self.is_text() && !is_bound && path::position(rest).is_none())
             .then(|| path::after(rest, "*").unwrap_or(rest))
     }
@@ -166,10 +166,10 @@ fn merge<'t>(
             *has_merged = true;
             clause = Clause {
                 path: array,
-                demand: Demand::Group(None, members),
+                demand: Requirement::Group(None, members),
             };
         }
-        if let Demand::Group(_, members) = &mut clause.demand {
+        if let Requirement::Group(_, members) = &mut clause.demand {
             let parent = from_row(clause.path);
             *members = merge(std::mem::take(members), list, Some(&parent), has_merged);
         }
@@ -184,9 +184,9 @@ fn spell(clauses: &[Clause<'_>], parent: &str) -> String {
     let spelt = texts.into_iter().chain(others).map(|clause| {
         let path = path::join(parent, clause.path);
         match &clause.demand {
-            Demand::Group(_, members) => format!("{path}{{{}}}", spell(members, "")),
-            Demand::Test(test) if clause.is_text() => test.condition.typed_value.clone(),
-            Demand::Test(test) => {
+            Requirement::Group(_, members) => format!("{path}{{{}}}", spell(members, "")),
+            Requirement::Test(test) if clause.is_text() => test.condition.typed_value.clone(),
+            Requirement::Test(test) => {
                 let operator = test.condition.operator.spelling();
                 [&path, operator, &test.condition.typed_value].concat()
             }

@@ -48,7 +48,7 @@ pub struct Query {
 
 impl Query {
     /// The least size that [`Self::read`] accepts.
-    pub const MIN_BYTES: usize = 400;
+    pub const MIN_BYTES: usize = super::error::MAX_MESSAGE_BYTES;
     /// The most text that [`Self::filter`] or [`Self::sort`] accepts.
     const MAX_TYPED_BYTES: usize = 4096;
 
@@ -173,8 +173,9 @@ impl Query {
 }
 
 fn check_names(arguments: &Map<String, Value>) -> Result<(), ReadError> {
-    const READ: [&str; 5] = ["fields", "where", "sort", "offset", "limit"];
-    const HARMLESS: [&str; 5] = ["result", "context", "conversation_id", "llm_model", "_meta"];
+    const QUERY_ARGUMENTS: [&str; 5] = ["fields", "where", "sort", "offset", "limit"];
+    const IGNORED_ARGUMENTS: [&str; 5] =
+        ["result", "context", "conversation_id", "llm_model", "_meta"];
 
     let is_empty = |value: &Value| match value {
         Value::String(text) => text.trim().is_empty(),
@@ -182,7 +183,8 @@ fn check_names(arguments: &Map<String, Value>) -> Result<(), ReadError> {
         Value::Object(members) => members.is_empty(),
         other => other.is_null(),
     };
-    let is_known = |name: &str| READ.contains(&name) || HARMLESS.contains(&name);
+    let is_known =
+        |name: &str| QUERY_ARGUMENTS.contains(&name) || IGNORED_ARGUMENTS.contains(&name);
     match arguments
         .iter()
         .find(|(name, value)| !is_known(name) && !is_empty(value))

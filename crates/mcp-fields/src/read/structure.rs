@@ -14,7 +14,7 @@ const MAX_MEMBERS: usize = 1000;
 /// With this many places, no more keys get one of their own.
 const MAX_PLACES: usize = 20_000;
 
-const HEAD: usize = size_of::<u128>();
+const PACKED_KEY_BYTES: usize = size_of::<u128>();
 
 /// The position of a [`Place`] in its [`Structure`]. A parent's is less than its children's.
 pub(super) type Id = usize;
@@ -199,10 +199,10 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn is_at(&self, at: usize, place: &Place<'_>) -> bool {
         let (text, key) = (&self.json[at..], place.key.as_bytes());
-        match (text.first_chunk(), key.last_chunk::<HEAD>()) {
+        match (text.first_chunk(), key.last_chunk::<PACKED_KEY_BYTES>()) {
             (Some(head), _) if u128::from_le_bytes(*head) & place.head_mask != place.head => false,
             (Some(_), None) => true,
-            (Some(_), Some(tail)) if key.len() <= 2 * HEAD => {
+            (Some(_), Some(tail)) if key.len() <= 2 * PACKED_KEY_BYTES => {
                 text.get(..key.len()).and_then(<[u8]>::last_chunk) == Some(tail)
             }
             _ => text.starts_with(key),
@@ -321,7 +321,11 @@ impl<'a> Walk<'a> {
     }
 
     fn add(&mut self, parent: Id, step: Step, key: &'a str) -> Id {
-        let (mut head, mut mask, len) = ([0; HEAD], [0; HEAD], key.len().min(HEAD));
+        let (mut head, mut mask, len) = (
+            [0; PACKED_KEY_BYTES],
+            [0; PACKED_KEY_BYTES],
+            key.len().min(PACKED_KEY_BYTES),
+        );
         head[..len].copy_from_slice(&key.as_bytes()[..len]);
         mask[..len].fill(u8::MAX);
         self.places.push(Place {

@@ -14,14 +14,14 @@ use super::{
 const NONE: Id = 0;
 
 /// How many children a step may have before they are looked up by hash.
-const FEW: u32 = 8;
+const MAX_UNHASHED_CHILDREN: u32 = 8;
 
 /// Paths as two trees of their dot-separated steps: those to keep, and those to leave out.
 #[derive(Clone, Debug)]
 pub(crate) struct Paths {
     text: String,
     steps: Vec<Step>,
-    /// The children of steps that have more than a [`FEW`], by [`Self::hash`].
+    /// The children of steps that have more than a [`MAX_UNHASHED_CHILDREN`], by [`Self::hash`].
     table: HashTable<Id>,
     /// The last step of each path, in the order given.
     ends: Vec<Id>,
@@ -207,10 +207,14 @@ impl Paths {
         self.steps[grandparent as usize].has_grandchildren |= grandparent != parent;
         step.packed = PackedName::of(name);
         self.steps.push(step);
-        if children > FEW {
+        if children > MAX_UNHASHED_CHILDREN {
             let mut table = std::mem::take(&mut self.table);
             let hash = |&id: &Id| Self::hash(self.step(id).parent, self.name_bytes(id));
-            let unlisted = if children == FEW + 1 { children } else { 1 };
+            let unlisted = if children == MAX_UNHASHED_CHILDREN + 1 {
+                children
+            } else {
+                1
+            };
             for child in self.children(parent).take(unlisted as usize) {
                 table.insert_unique(hash(&child), child, hash);
             }
@@ -289,7 +293,7 @@ impl Paths {
     /// Passes at least the keys for which [`Self::next`] leads anywhere from `at`.
     pub(crate) fn filter(&self, at: &Places) -> KeyFilter {
         let steps = at.as_slice().iter().map(|place| place.id);
-        if steps.clone().map(|id| self.step(id).children).sum::<u32>() > FEW {
+        if steps.clone().map(|id| self.step(id).children).sum::<u32>() > MAX_UNHASHED_CHILDREN {
             return KeyFilter::ANY;
         }
         let children = steps.flat_map(|id| self.children(id));
@@ -308,7 +312,9 @@ impl Paths {
     pub(crate) fn are_plain(&self, at: &[Place]) -> bool {
         at.iter().all(|&place| {
             let step = self.step(place.id);
-            step.children <= FEW && self.wildcard_after(place).is_none() && !self.has_quotes
+            step.children <= MAX_UNHASHED_CHILDREN
+                && self.wildcard_after(place).is_none()
+                && !self.has_quotes
         })
     }
 
@@ -472,7 +478,7 @@ impl Paths {
     #[inline(always)]
     fn child(&self, parent: Id, name: &[u8]) -> Option<Id> {
         let (above, packed) = (self.step(parent), PackedName::of(name));
-        if above.children > FEW {
+        if above.children > MAX_UNHASHED_CHILDREN {
             let is_it =
                 |&id: &Id| self.step(id).parent == parent && self.is_named(id, name, packed);
             return self.table.find(Self::hash(parent, name), is_it).copied();

@@ -31,7 +31,7 @@ pub(crate) enum Reach {
 
 /// What a step has led to.
 #[derive(Clone, Copy, Debug, Default)]
-struct Met {
+struct ValuesSeen {
     /// A path that ends here is found.
     end: bool,
     object: bool,
@@ -39,7 +39,7 @@ struct Met {
     nothing: bool,
 }
 
-impl Met {
+impl ValuesSeen {
     /// How a path fares that gets no further than this step; `None` if it never came here.
     fn reach(self) -> Option<Reach> {
         match self {
@@ -53,7 +53,7 @@ impl Met {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct StepState {
-    in_any_document: Met,
+    in_any_document: ValuesSeen,
     /// The number of the document that `now` is about.
     document: u32,
     now: Progress,
@@ -62,7 +62,7 @@ struct StepState {
 /// What is known of a step in one document.
 #[derive(Clone, Copy, Debug, Default)]
 struct Progress {
-    met: Met,
+    seen: ValuesSeen,
     /// How many paths through this step are found, or known to be absent.
     settled: u32,
     /// Some path through this step is found.
@@ -160,7 +160,7 @@ impl<'p> Search<'p> {
             return Reach::Found;
         }
         let dead_ends = self.dead_ends.iter().filter(|&&(id, _)| counts(id));
-        let reaches = dead_ends.filter_map(|&(id, _)| self.progress(id).met.reach());
+        let reaches = dead_ends.filter_map(|&(id, _)| self.progress(id).seen.reach());
         reaches.max().unwrap_or(Reach::Missing)
     }
 
@@ -173,7 +173,7 @@ impl<'p> Search<'p> {
                 is_at_root
                     && !self.paths.is_excluded(id)
                     && !progress.leads_to_match
-                    && !progress.met.object
+                    && !progress.seen.object
             })
     }
 
@@ -181,16 +181,16 @@ impl<'p> Search<'p> {
     pub(super) fn misses_a_path(&self) -> bool {
         self.paths.ends().iter().any(|&end| {
             !self.paths.is_excluded(end)
-                && self.reach_by(end, |id| self.progress(id).met) == Reach::Missing
+                && self.reach_by(end, |id| self.progress(id).seen) == Reach::Missing
         })
     }
 
-    fn reach_by(&self, end: Id, met: impl Fn(Id) -> Met) -> Reach {
-        if met(end).end {
+    fn reach_by(&self, end: Id, seen: impl Fn(Id) -> ValuesSeen) -> Reach {
+        if seen(end).end {
             return Reach::Found;
         }
         let mut way_back = self.paths.ancestry(end);
-        (way_back.find_map(|id| met(id).reach())).unwrap_or(Reach::Missing)
+        (way_back.find_map(|id| seen(id).reach())).unwrap_or(Reach::Missing)
     }
 
     #[inline]
@@ -245,7 +245,7 @@ impl<'p> Search<'p> {
     fn meet_object(&mut self, root: &dyn Node, at: &Places, is_empty: bool) {
         for id in at.reached() {
             let step = self.step_mut(id);
-            (step.now.met.object, step.in_any_document.object) = (true, true);
+            (step.now.seen.object, step.in_any_document.object) = (true, true);
         }
         // A `*` has nothing to say about an empty map.
         for &place in at.as_slice().iter().filter(|_| is_empty) {
@@ -261,10 +261,10 @@ impl<'p> Search<'p> {
 
     fn meet_dead_end(&mut self, id: Id, kind: Kind) {
         let step = self.step_mut(id);
-        let is_first = !step.now.met.scalar && !step.now.met.nothing;
-        for met in [&mut step.now.met, &mut step.in_any_document] {
-            met.scalar |= kind == Kind::Scalar;
-            met.nothing |= kind != Kind::Scalar;
+        let is_first = !step.now.seen.scalar && !step.now.seen.nothing;
+        for seen in [&mut step.now.seen, &mut step.in_any_document] {
+            seen.scalar |= kind == Kind::Scalar;
+            seen.nothing |= kind != Kind::Scalar;
         }
         if is_first {
             self.dead_ends.push((id, !self.is_in_rows));
@@ -276,7 +276,7 @@ impl<'p> Search<'p> {
         let paths = self.paths;
         for end in at.reached().filter(|&id| paths.is_end(id)) {
             let step = self.step_mut(end);
-            if std::mem::replace(&mut step.now.met.end, true) {
+            if std::mem::replace(&mut step.now.seen.end, true) {
                 continue;
             }
             let is_new = !std::mem::replace(&mut step.in_any_document.end, true);
@@ -299,8 +299,8 @@ impl<'p> Search<'p> {
         }
         for &end in paths.ends() {
             let mut steps = paths.ancestry(end).zip(paths.ancestry(end).skip(1));
-            if !self.progress(end).met.end
-                && let Some((next, _)) = steps.find(|&(_, id)| self.progress(id).met.object)
+            if !self.progress(end).seen.end
+                && let Some((next, _)) = steps.find(|&(_, id)| self.progress(id).seen.object)
                 && paths.name(next) != "*"
                 && root.lacks(paths.name(next), b'"')
                 && (next == end || root.lacks(paths.name(next), b'.'))

@@ -2,9 +2,7 @@
 
 use fluent_uri::{Iri, IriRef};
 use percent_encoding::percent_decode_str;
-use serde_json::Value;
-
-use super::document::Object;
+use serde_json::{Map, Value};
 
 /// The URI and the fragment, either of which may be empty.
 pub(super) fn split(reference: &str) -> (&str, &str) {
@@ -23,7 +21,7 @@ pub(super) fn join(base: &str, relative: &str) -> String {
 
 /// Each segment of `pointer` as written, with the value that it leads to.
 pub(super) fn follow<'p, 'a>(
-    root: &'a Object,
+    root: &'a Map<String, Value>,
     pointer: &'p str,
 ) -> Option<Vec<(&'p str, &'a Value)>> {
     let mut steps: Vec<(&str, &Value)> = Vec::new();

@@ -6,13 +6,13 @@ use super::document::{Document, Id, MEMBERS, Node, ROOT};
 
 /// The members that a subschema demands in every case.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Demand<'a> {
+pub(super) enum RequiredMembers<'a> {
     Nothing,
     One(&'a str),
     Several,
 }
 
-impl<'a> Demand<'a> {
+impl<'a> RequiredMembers<'a> {
     pub(super) fn of_all(document: &Document<'a>) -> Vec<Self> {
         let mut demands = vec![Self::Nothing; document.nodes.len()];
         for id in document.innermost_first() {
@@ -41,14 +41,14 @@ impl<'a> Demand<'a> {
 
 /// The subschemas that may describe a wrapped string: the root's, and those of a member alone in it.
 pub(super) fn around_strings(document: &Document<'_>) -> HashSet<Id> {
-    let demands = Demand::of_all(document);
+    let demands = RequiredMembers::of_all(document);
     let mut starts = vec![ROOT];
     for id in document.reach(vec![ROOT], in_place) {
         let demand = demands[ROOT].and(demands[id]);
         let children = document.nodes[id].children.iter();
         let alone = children.filter(|child| match child.keyword {
             "properties" => demand.allows_alone(child.name),
-            keyword => MEMBERS.contains(&keyword) && demand != Demand::Several,
+            keyword => MEMBERS.contains(&keyword) && demand != RequiredMembers::Several,
         });
         starts.extend(alone.map(|child| child.id));
     }

@@ -15,9 +15,9 @@ pub(super) fn path_for(config: &Path) -> PathBuf {
 }
 
 /// What the backup says of each entry, by project and id.
-pub(super) struct Backup(HashMap<(Option<String>, String), Earlier>);
+pub(super) struct Backup(HashMap<(Option<String>, String), OriginalCommand>);
 
-pub(super) struct Earlier {
+pub(super) struct OriginalCommand {
     pub(super) words: Vec<String>,
     pub(super) spelling: Option<Spelling>,
 }
@@ -29,7 +29,7 @@ impl Backup {
         let read = |file: &WrittenFile<'_>| {
             let entries = file.entries.iter().filter_map(|entry| {
                 let command = Command::find(file, entry.node?)?;
-                let earlier = Earlier {
+                let earlier = OriginalCommand {
                     spelling: command.spelling(file.text),
                     words: command.words,
                 };
@@ -40,7 +40,7 @@ impl Backup {
         WrittenFile::with(config, &text, read).ok()
     }
 
-    pub(super) fn get(&self, entry: &WrittenEntry<'_>) -> Option<&Earlier> {
+    pub(super) fn get(&self, entry: &WrittenEntry<'_>) -> Option<&OriginalCommand> {
         self.0.get(&key(entry))
     }
 }

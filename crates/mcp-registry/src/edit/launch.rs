@@ -1,6 +1,6 @@
 //! An entry's command, seen as `mcp-toolkit serve FLAGS --` and then the server's own words.
 
-use super::backup::Earlier;
+use super::backup::OriginalCommand;
 use super::command::{self, Command};
 use super::flags::{self, READ_RESULT};
 use super::outcome::Action;
@@ -54,7 +54,7 @@ impl<'a> Launch<'a> {
     }
 
     /// `wrap` writes a whole path, and the backup has what was there before.
-    pub(super) fn was_wrapped_since(&self, earlier: Option<&Earlier>) -> bool {
+    pub(super) fn was_wrapped_since(&self, earlier: Option<&OriginalCommand>) -> bool {
         let words = &self.command.words;
         is_rooted(&words[0]) && earlier.is_none_or(|earlier| earlier.words != *words)
     }
@@ -64,7 +64,7 @@ impl<'a> Launch<'a> {
         &self,
         splices: &mut Splices<'_>,
         prefix: &[String],
-        earlier: Option<&Earlier>,
+        earlier: Option<&OriginalCommand>,
         lacks_read_result: bool,
     ) -> Action {
         if prefix.is_empty() {

@@ -7,7 +7,7 @@ use super::cargo;
 use crate::{Entry, Environment, Platform};
 
 #[rustfmt::skip]
-const EVERYWHERE: &[&str] = &[
+const ON_EVERY_SYSTEM: &[&str] = &[
     "HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER",
     "LANG", "LANGUAGE", "TZ", "__CF_USER_TEXT_ENCODING",
     "TEMP", "TMP", "TMPDIR",
@@ -93,7 +93,7 @@ fn is_ordinary(name: &OsStr, value: &OsStr, platform: Platform) -> bool {
     // Old versions of bash run such a value as a function definition.
     let is_function = value.as_encoded_bytes().starts_with(b"()");
     !is_function
-        && (among(EVERYWHERE)
+        && (among(ON_EVERY_SYSTEM)
             || among(LAUNCHER_SETTINGS)
             || is_npm_setting(name)
             || (platform == Platform::Windows && among(ON_WINDOWS)))

@@ -37,7 +37,7 @@ Examples:
   mcp-toolkit serve --config servers.json --search --inject context --log calls.jsonl";
 
 /// How long a server with roots may hold up the others, so that its roots are checked first.
-const ROOTS_CHECK: Duration = Duration::from_secs(5);
+const ROOTS_CHECK_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Serve one server, or all those of a config file, to an MCP client on stdio
 #[derive(Args)]
@@ -121,7 +121,7 @@ impl Serve {
                 changed.notified().await;
             }
         };
-        let _ = timeout(ROOTS_CHECK, roots_checked).await;
+        let _ = timeout(ROOTS_CHECK_TIMEOUT, roots_checked).await;
         // From here on, nothing that a server does ends the gateway.
         setup.check(&toolbox)?;
         tokio::spawn(files.follow(toolbox));

@@ -11,11 +11,13 @@ use std::{env, path::PathBuf, time::Duration};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
 /// The longest wait that every platform's clock can add up: about thirty years.
-const FOR_EVER: f64 = 1e9;
+const MAX_TIMEOUT_SECONDS: f64 = 1e9;
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse::<f64>() {
-        Ok(seconds) if seconds > 0.0 => Ok(Duration::from_secs_f64(seconds.min(FOR_EVER))),
+        Ok(seconds) if seconds > 0.0 => {
+            Ok(Duration::from_secs_f64(seconds.min(MAX_TIMEOUT_SECONDS)))
+        }
         _ => Err("give a number of seconds above zero, such as 90 or 0.5"),
     }
 }

@@ -22,7 +22,7 @@ use super::{
 
 /// Lines are dropped while this many bytes are waiting for a reader.
 const MAX_BACKLOG: usize = 4 << 20;
-const LAST_WAIT: Duration = Duration::from_secs(2);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(2);
 
 static QUEUE: OnceLock<Sender<Queued>> = OnceLock::new();
 static BACKLOG: AtomicUsize = AtomicUsize::new(0);
@@ -72,7 +72,7 @@ pub fn flush() {
     if let Some(queue) = QUEUE.get() {
         let (done, written) = mpsc::channel();
         let _ = queue.send(Queued::Flush(done));
-        let _ = written.recv_timeout(LAST_WAIT);
+        let _ = written.recv_timeout(FLUSH_TIMEOUT);
     }
 }
 

@@ -42,7 +42,7 @@ impl Holder {
         if parts.iter().map(size_of_part).sum::<usize>() <= room {
             return false;
         }
-        let (id, blocks) = match self.store_and_describe(Division::of(&parts, room), tools, room) {
+        let (id, blocks) = match self.store_and_describe(Placement::of(&parts, room), tools, room) {
             Ok(reply) => reply,
             Err(error) => {
                 tracing::warn!(?error, "a result could not be held, so it is sent whole");
@@ -59,7 +59,7 @@ impl Holder {
     /// Returns the id, and the text blocks to send in place of the result.
     fn store_and_describe(
         &self,
-        division: Division,
+        placement: Placement,
         tools: &[&Tool],
         room: usize,
     ) -> io::Result<(String, Vec<String>)> {
@@ -73,10 +73,10 @@ impl Holder {
             self.store.put(&id, Arc::clone(&held))?;
             Ok((id, held))
         };
-        let second = division
+        let second = placement
             .second
             .map(|(what, text)| put(text).map(|(id, _)| (what, id)));
-        let (id, held) = put(division.held)?;
+        let (id, held) = put(placement.held)?;
 
         let (reader, tokens) = (&self.reader, held.size() / BYTES_PER_TOKEN);
         let mut notice = format!(
@@ -86,15 +86,15 @@ impl Holder {
         if let Some((what, id)) = second.transpose()? {
             notice += &format!("Its {what} is held apart, as \"{id}\".\n");
         }
-        let used = notice.len() + division.shown.iter().map(String::len).sum::<usize>();
+        let used = notice.len() + placement.shown.iter().map(String::len).sum::<usize>();
         let outline_room = room.saturating_sub(used).min(MAX_OUTLINE_BYTES);
         notice += &mcp_fields::outline(&held.text, outline_room);
-        Ok((id, [notice].into_iter().chain(division.shown).collect()))
+        Ok((id, [notice].into_iter().chain(placement.shown).collect()))
     }
 }
 
 /// Where each part of a large result goes, so that none is lost.
-struct Division {
+struct Placement {
     held: String,
     /// The smaller of the text and the structured content, with its name, if they say different things.
     second: Option<(&'static str, String)>,
@@ -102,7 +102,7 @@ struct Division {
     shown: Vec<String>,
 }
 
-impl Division {
+impl Placement {
     fn of(parts: &[Part<'_>], room: usize) -> Self {
         let (mut pieces, mut blocks, mut structured) = (Vec::new(), Vec::new(), None);
         for part in parts {

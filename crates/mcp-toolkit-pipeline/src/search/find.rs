@@ -9,7 +9,7 @@ use super::{FIND, signature};
 use crate::{Answer, JsonObject, Tool, lock};
 
 /// How many tools a query in words gives.
-const BEST: usize = 5;
+const MAX_MATCHES: usize = 5;
 /// How many definitions one query can ask for by name.
 const MAX_DEFINITIONS: usize = 50;
 const META_KEY: &str = "mcp-toolkit/tools";
@@ -51,7 +51,7 @@ impl CachedIndex {
         let (_, index) = &*self.index_of(tools);
         let mut hits = index.search_among(&query, MAX_DEFINITIONS, |at| is_allowed(&tools[at]));
         let named = hits.iter().take_while(|hit| hit.is_named).count();
-        hits.truncate(if named > 0 { named } else { BEST });
+        hits.truncate(if named > 0 { named } else { MAX_MATCHES });
         Ok(Found {
             tools: Vec::from_iter(hits.iter().map(|hit| describe(&tools[hit.position]))),
             are_named: named > 0,

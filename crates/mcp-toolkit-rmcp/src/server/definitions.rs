@@ -18,8 +18,8 @@ use rmcp::{
 use super::{Context, origins::Origins};
 
 /// A list up to this long costs so little to read that every call does.
-const SHORT_LIST: usize = 32;
-const LONG_LIST_LIFE: Duration = Duration::from_secs(1);
+const MAX_UNCACHED_TOOLS: usize = 32;
+const CACHED_LIST_MAX_AGE: Duration = Duration::from_secs(1);
 const MAX_TOOLS: usize = 10_000;
 
 #[derive(Default)]
@@ -65,7 +65,7 @@ impl Definitions {
             tools = [found].into_iter().chain(others).collect();
         }
         let is_private = list.cache_scope == Some(CacheScope::Private);
-        if !must_be_fresh && !is_private && tools.len() > SHORT_LIST {
+        if !must_be_fresh && !is_private && tools.len() > MAX_UNCACHED_TOOLS {
             self.remember(Some((read_at, Arc::clone(&tools))));
         }
         Ok(tools)
@@ -134,7 +134,7 @@ impl Definitions {
         let recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let (_, tools) = recent
             .as_ref()
-            .filter(|(read_at, _)| read_at.elapsed() < LONG_LIST_LIFE)?;
+            .filter(|(read_at, _)| read_at.elapsed() < CACHED_LIST_MAX_AGE)?;
         tools.iter().find(|tool| tool.name == name).cloned()
     }
 }

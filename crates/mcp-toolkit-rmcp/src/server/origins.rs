@@ -24,12 +24,12 @@ pub(super) struct Origins(Arc<OnceLock<Arc<dyn Inventory>>>);
 
 /// The wrappers that a request has passed.
 #[derive(Clone, Default)]
-struct Askers(Vec<Origins>);
+struct OuterWrappers(Vec<Origins>);
 
 impl Origins {
     pub fn ask(&self, context: &mut Context) {
-        let askers = context.extensions.get_or_insert_default::<Askers>();
-        askers.0.push(self.clone());
+        let wrappers = context.extensions.get_or_insert_default::<OuterWrappers>();
+        wrappers.0.push(self.clone());
     }
 
     pub fn has_toolbox(&self) -> bool {
@@ -57,8 +57,8 @@ impl Origins {
 /// Gives the wrappers around a handler the origin of each of its listed names.
 #[cfg(feature = "client")]
 pub(crate) fn offer(context: &Context, toolbox: Arc<dyn Inventory>) {
-    let askers = context.extensions.get::<Askers>();
-    for origins in askers.into_iter().flat_map(|askers| &askers.0) {
+    let wrappers = context.extensions.get::<OuterWrappers>();
+    for origins in wrappers.into_iter().flat_map(|wrappers| &wrappers.0) {
         origins.0.get_or_init(|| Arc::clone(&toolbox));
     }
 }

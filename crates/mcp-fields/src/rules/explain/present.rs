@@ -22,7 +22,7 @@ const SAMPLE: u32 = 100;
 
 /// How many more objects to list.
 #[derive(Clone, Copy, Default)]
-struct Wanted {
+struct ObjectsToList {
     here: u32,
     here_or_below: u32,
 }
@@ -31,7 +31,7 @@ struct Wanted {
 /// order, so the outcome does not depend on the order of a document's members.
 pub(super) struct KeyLister<'a> {
     paths: &'a Paths,
-    wanted: Vec<Wanted>,
+    wanted: Vec<ObjectsToList>,
     names: BTreeSet<String>,
     is_truncated: bool,
     /// Hashes of names already added. Rows repeat their keys, and this is quicker than the set.
@@ -40,7 +40,7 @@ pub(super) struct KeyLister<'a> {
 
 impl<'a> KeyLister<'a> {
     pub(super) fn new(paths: &'a Paths, steps: impl Iterator<Item = Id>) -> Self {
-        let mut wanted = vec![Wanted::default(); paths.len()];
+        let mut wanted = vec![ObjectsToList::default(); paths.len()];
         for step in steps {
             if std::mem::replace(&mut wanted[step as usize].here, SAMPLE) == 0 {
                 (paths.ancestry(step)).for_each(|id| wanted[id as usize].here_or_below += SAMPLE);

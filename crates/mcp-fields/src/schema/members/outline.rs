@@ -8,7 +8,7 @@ use crate::{
     schema::{
         document::{Document, ITEMS, Id, MEMBERS, Node, Object, ROOT},
         types::Types,
-        wrapper::Demand,
+        wrapper::RequiredMembers,
     },
 };
 
@@ -120,7 +120,7 @@ impl Outline {
     pub(super) fn from_schema(schema: &Object) -> Self {
         let document = Document::new(schema);
         let nodes = &document.nodes;
-        let (types, demands) = (Types::of_all(&document), Demand::of_all(&document));
+        let (types, demands) = (Types::of_all(&document), RequiredMembers::of_all(&document));
         let listed: HashSet<&str> = nodes.iter().flat_map(properties).map(|it| it.0).collect();
         let unknown = nodes.len();
 
@@ -156,7 +156,7 @@ impl Outline {
                 parts,
                 types: types[id],
                 undescribed: undescribed[id],
-                requires_several: demands[id] == Demand::Several,
+                requires_several: demands[id] == RequiredMembers::Several,
             };
         }
 

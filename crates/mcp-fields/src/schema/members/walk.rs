@@ -51,7 +51,7 @@ struct State {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Marks {
+struct StepState {
     is_wanted: bool,
     is_found: bool,
     /// The step leads to a value that may hold anything.
@@ -61,7 +61,7 @@ struct Marks {
 pub(super) struct Walk<'a> {
     entries: &'a [Entry],
     paths: &'a Paths,
-    marks: Vec<Marks>,
+    marks: Vec<StepState>,
     missing: usize,
     seen: HashMap<State, Route>,
     pending: VecDeque<(State, Route)>,
@@ -77,7 +77,7 @@ impl<'a> Walk<'a> {
         let mut walk = Self {
             entries: &outline.entries,
             paths,
-            marks: vec![Marks::default(); paths.len()],
+            marks: vec![StepState::default(); paths.len()],
             missing: paths.ends().len(),
             seen: HashMap::new(),
             pending: VecDeque::new(),

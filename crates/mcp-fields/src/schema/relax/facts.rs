@@ -1,17 +1,6 @@
 //! What holds of each subschema however a value is pruned.
 
-use super::rules::Rules;
-use crate::schema::document::Id;
-
-#[derive(Clone, Copy)]
-pub(super) enum Fact {
-    /// A value that passes the subschema, as it stands, still passes when pruned.
-    KeepsPassing(Id),
-    /// A value that fails the subschema still fails when pruned. `not` and its kin need this.
-    KeepsFailing(Id),
-    /// Once relaxed, the subschema still counts the same members and items as evaluated.
-    EvaluatesAlike(Id),
-}
+use super::rules::{Fact, Premises, Rules};
 
 impl Fact {
     const KINDS: usize = 3;
@@ -25,9 +14,6 @@ impl Fact {
     }
 }
 
-/// The facts that something rests on; `None` if it is false whatever they are.
-pub(super) type Needs = Option<Vec<Fact>>;
-
 pub(super) struct Facts {
     refuted: Vec<bool>,
 }
@@ -38,7 +24,7 @@ impl Facts {
         let nodes = &rules.document.nodes;
         let mut resting_on = vec![Vec::new(); nodes.len() * Fact::KINDS];
         let mut false_facts = Vec::new();
-        let mut record = |fact: Fact, needs: Needs| match needs {
+        let mut record = |fact: Fact, needs: Premises| match needs {
             None => false_facts.push(fact.index()),
             Some(needs) => {
                 for need in needs {
@@ -66,7 +52,7 @@ impl Facts {
         Self { refuted }
     }
 
-    pub(super) fn meet(&self, needs: Needs) -> bool {
+    pub(super) fn meet(&self, needs: Premises) -> bool {
         needs.is_some_and(|needs| needs.iter().all(|need| !self.refuted[need.index()]))
     }
 }

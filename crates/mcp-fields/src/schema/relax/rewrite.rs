@@ -72,7 +72,7 @@ impl Rewrite<'_> {
             "oneOf" if id == ROOT || node.has("anyOf") => Edit::Nest,
             "oneOf" => Edit::Rename,
             "dependencies" => Edit::RemoveLists,
-            "minLength" => Edit::Replace("minLength", wrapped::SHORTEST.into()),
+            "minLength" => Edit::Replace("minLength", wrapped::EMPTY_OBJECT_LENGTH.into()),
             "const" | "enum" if !node.has("type") => {
                 Edit::Replace("type", Types::stated(node).to_keyword())
             }

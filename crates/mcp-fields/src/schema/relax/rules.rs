@@ -7,18 +7,26 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{
-    facts::{
-        Fact::{self, EvaluatesAlike, KeepsFailing, KeepsPassing},
-        Needs,
-    },
-    wrapped,
-};
+use self::Fact::{EvaluatesAlike, KeepsFailing, KeepsPassing};
+use super::wrapped;
 use crate::schema::{
     document::{Document, Id, Node, holds_subschemas},
     types::Types,
     wrapper,
 };
+
+#[derive(Clone, Copy)]
+pub(super) enum Fact {
+    /// A value that passes the subschema, as it stands, still passes when pruned.
+    KeepsPassing(Id),
+    /// A value that fails the subschema still fails when pruned. `not` and its kin need this.
+    KeepsFailing(Id),
+    /// Once relaxed, the subschema still counts the same members and items as evaluated.
+    EvaluatesAlike(Id),
+}
+
+/// The facts that something rests on; `None` if it is false whatever they are.
+pub(super) type Premises = Option<Vec<Fact>>;
 
 pub(super) struct Rules<'a> {
     pub(super) document: &'a Document<'a>,
@@ -36,7 +44,7 @@ impl<'a> Rules<'a> {
     }
 
     /// What it takes for a keyword to stay in the relaxed schema, its subschemas being relaxed.
-    pub(super) fn to_stay(&self, id: Id, keyword: &str) -> Needs {
+    pub(super) fn to_stay(&self, id: Id, keyword: &str) -> Premises {
         let node = &self.document.nodes[id];
         let value = &node.keywords[keyword];
         let is_wrapped = self.wrapped.contains(&id);
@@ -62,7 +70,7 @@ impl<'a> Rules<'a> {
             "minLength" if is_wrapped => given(
                 value
                     .as_f64()
-                    .is_none_or(|it| it <= wrapped::SHORTEST.into()),
+                    .is_none_or(|it| it <= wrapped::EMPTY_OBJECT_LENGTH.into()),
             ),
             "pattern" if is_wrapped => given(value.as_str().is_none_or(wrapped::excludes_json)),
             // What another document demands cannot be relaxed from here.
@@ -74,7 +82,7 @@ impl<'a> Rules<'a> {
     }
 
     /// What it takes for the subschemas that a keyword demands to need no relaxing.
-    pub(super) fn parts_pass(&self, id: Id, keyword: &str) -> Needs {
+    pub(super) fn parts_pass(&self, id: Id, keyword: &str) -> Premises {
         let node = &self.document.nodes[id];
         match keyword {
             "not" | "if" | "$defs" | "definitions" => given(true),
@@ -83,7 +91,7 @@ impl<'a> Rules<'a> {
     }
 
     /// What it takes for a value that a keyword refuses to be refused when pruned.
-    pub(super) fn to_keep_failing(&self, id: Id, keyword: &str) -> Needs {
+    pub(super) fn to_keep_failing(&self, id: Id, keyword: &str) -> Premises {
         let node = &self.document.nodes[id];
         let parts = parts(node, keyword)?;
         match keyword {
@@ -110,7 +118,7 @@ impl<'a> Rules<'a> {
     }
 
     /// What it takes for the same subschemas to apply to a value before and after pruning.
-    pub(super) fn to_keep_evaluating(&self, id: Id) -> Needs {
+    pub(super) fn to_keep_evaluating(&self, id: Id) -> Premises {
         let node = &self.document.nodes[id];
         let conditional = ["dependentSchemas", "dependencies"];
         given(!node.refers_to_unknown())?;
@@ -123,7 +131,7 @@ impl<'a> Rules<'a> {
     }
 
     /// A `oneOf` holds if branches that share a type are indifferent to pruning.
-    fn to_stay_exclusive(&self, node: &Node<'_>) -> Needs {
+    fn to_stay_exclusive(&self, node: &Node<'_>) -> Premises {
         let (mut seen, mut shared) = (Types::NONE, Types::NONE);
         for branch in node.under("oneOf") {
             shared = shared | (seen & self.types[branch]);
@@ -156,11 +164,11 @@ fn parts(node: &Node<'_>, keyword: &str) -> Option<Vec<Id>> {
     }
 }
 
-fn given(condition: bool) -> Needs {
+fn given(condition: bool) -> Premises {
     condition.then(Vec::new)
 }
 
-fn each(ids: impl IntoIterator<Item = Id>, facts: &[fn(Id) -> Fact]) -> Needs {
+fn each(ids: impl IntoIterator<Item = Id>, facts: &[fn(Id) -> Fact]) -> Premises {
     let ids = ids.into_iter();
     Some(
         ids.flat_map(|id| facts.iter().map(move |fact| fact(id)))

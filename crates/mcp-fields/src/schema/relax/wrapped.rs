@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::copies::may_hold_json;
 
 /// The length of `{}`.
-pub(super) const SHORTEST: u32 = 2;
+pub(super) const EMPTY_OBJECT_LENGTH: u32 = 2;
 
 pub(super) fn is_json(literal: &Value) -> bool {
     literal.as_str().is_some_and(may_hold_json)

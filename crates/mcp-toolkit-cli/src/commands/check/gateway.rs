@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// What a gateway stands in front of.
-pub enum Behind {
+pub enum GatewayTarget {
     Command(StdioServer),
     Config(Box<Config>),
 }
@@ -35,7 +35,11 @@ fn is_toolkit(program: &str) -> bool {
 }
 
 /// Checks a gateway that would start in `folder`, with `environment`.
-pub fn follow(gateway: &StdioServer, folder: &Path, environment: &Environment) -> Result<Behind> {
+pub fn follow(
+    gateway: &StdioServer,
+    folder: &Path,
+    environment: &Environment,
+) -> Result<GatewayTarget> {
     let serve = Serve::augment_args(clap::Command::new("serve").no_binary_name(true));
     let words = gateway.argv().iter().skip(2).map(|word| word.reveal());
     let flags = serve.try_get_matches_from(words).map_err(without_values)?;
@@ -48,7 +52,7 @@ pub fn follow(gateway: &StdioServer, folder: &Path, environment: &Environment) -
 }
 
 /// Everything that `serve` does before it starts a server.
-fn prepare(flags: &ArgMatches, environment: &Environment) -> Result<Behind> {
+fn prepare(flags: &ArgMatches, environment: &Environment) -> Result<GatewayTarget> {
     let policy = PolicyFlags::from_arg_matches(flags)?;
     if let Some(log) = flags.get_one::<PathBuf>("log") {
         let has_folder = path::absolute(log)?.parent().is_some_and(Path::is_dir);
@@ -61,7 +65,7 @@ fn prepare(flags: &ArgMatches, environment: &Environment) -> Result<Behind> {
     let Some(file) = flags.get_one::<PathBuf>("config") else {
         ServerFlags::from_arg_matches(flags)?.prepare(&policy)?;
         let command = flags.get_many::<String>("command").into_iter().flatten();
-        return Ok(Behind::Command(StdioServer::new(command)?));
+        return Ok(GatewayTarget::Command(StdioServer::new(command)?));
     };
     let config_flags = ConfigFlags::from_arg_matches(flags)?;
     let config = config_flags.load_in(&path::absolute(file)?, environment.clone())?;
@@ -76,7 +80,7 @@ fn prepare(flags: &ArgMatches, environment: &Environment) -> Result<Behind> {
     if let Some(lock) = policy.lock()? {
         warn_if_foreign(&lock, &config.registry);
     }
-    Ok(Behind::Config(Box::new(config)))
+    Ok(GatewayTarget::Config(Box::new(config)))
 }
 
 /// clap's own message quotes the word at fault, and a word from a config may be a secret.

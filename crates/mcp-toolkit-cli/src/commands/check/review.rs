@@ -8,7 +8,7 @@ use std::{
 use mcp_registry::{Config, Entry, Environment, StdioServer, Transport};
 
 use super::{
-    gateway::{self, Behind},
+    gateway::{self, GatewayTarget},
     page::Trouble,
 };
 use crate::{flags::config, output::messages};
@@ -95,12 +95,12 @@ impl Review {
             environment = environment.with(name, value.map_or("", |value| value.reveal()));
         }
         match gateway::follow(server, folder, &environment) {
-            Ok(Behind::Command(inner)) => {
+            Ok(GatewayTarget::Command(inner)) => {
                 trouble = self
                     .look_for_program(place, &inner, folder, &environment)
                     .or(trouble);
             }
-            Ok(Behind::Config(config)) => self.queue(*config, environment),
+            Ok(GatewayTarget::Config(config)) => self.queue(*config, environment),
             Err(error) => {
                 self.errors.push(format!("{place}: {error:#}"));
                 trouble = Some(Trouble::BadGateway);

@@ -22,7 +22,7 @@ const REASK_TIMEOUT: Duration = Duration::from_secs(1);
 const APPLY_DELAY: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
-enum Known {
+enum RootsState {
     #[default]
     Nothing,
     /// The server was told that there are no roots only because no client could be asked.
@@ -33,7 +33,7 @@ enum Known {
 
 #[derive(Default)]
 pub(crate) struct EarlyRoots {
-    known: Mutex<Known>,
+    known: Mutex<RootsState>,
     answered: Notify,
     /// Whether every request comes from one client, so that its roots may be kept.
     has_one_client: bool,
@@ -71,20 +71,20 @@ impl super::Bridge {
 impl EarlyRoots {
     fn without_client(&self) -> Object {
         let mut known = locked(&self.known);
-        if let Known::Given(roots) = &*known {
+        if let RootsState::Given(roots) = &*known {
             return roots.clone();
         }
-        *known = Known::Withheld;
+        *known = RootsState::Withheld;
         questions::no_roots()
     }
 
     pub fn are_withheld(&self) -> bool {
-        matches!(*locked(&self.known), Known::Withheld)
+        matches!(*locked(&self.known), RootsState::Withheld)
     }
 
     /// Makes a legacy server ask for its roots again.
     pub fn renew(&self, session: Option<&Session>) {
-        *locked(&self.known) = Known::Nothing;
+        *locked(&self.known) = RootsState::Nothing;
         if let Some(session) = session.filter(|session| session.era == Era::Legacy) {
             session.notify("notifications/roots/list_changed", Object::default());
         }
@@ -105,7 +105,7 @@ impl Route<'_> {
         if request.params.has_text("requestState", STATE) {
             let answers = questions::take_answers(&mut request.params);
             let roots = answers.get(parked::KEY).and_then(Json::members);
-            *locked(&early.known) = Known::Given(roots.unwrap_or_else(questions::no_roots));
+            *locked(&early.known) = RootsState::Given(roots.unwrap_or_else(questions::no_roots));
             let answered = pin!(early.answered.notified());
             session.notify("notifications/roots/list_changed", Object::default());
             if timeout(REASK_TIMEOUT, answered).await.is_ok() {

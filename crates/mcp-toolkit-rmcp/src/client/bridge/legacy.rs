@@ -1,46 +1,23 @@
 //! A request to a legacy server, which asks for input with requests of its own.
 
-use std::{mem, sync::Arc, time::Duration};
+use std::{mem, sync::Arc};
 
 use futures_util::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until};
 
-use super::{Route, parked};
+use super::{Route, exchange::Exchange, parked};
 use crate::client::{
     sync::in_background,
-    upstream::{Event, Failure, Pending, Question, Request, Session},
+    upstream::{Event, Failure, Question, Request, Session},
     wire::{Json, Object},
 };
-
-/// The wait for a server to confirm that a task is cancelled.
-const CANCEL_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// A request that a server is working on.
-pub(super) struct Exchange {
-    pub pending: Pending,
-    pub deadline: Instant,
-    session: Arc<Session>,
-    /// The `taskId` parameter of a task that the toolbox began, and cancels if it is dropped.
-    task: Option<Object>,
-}
-
-impl Drop for Exchange {
-    fn drop(&mut self) {
-        if let Some(task) = self.task.take() {
-            let session = self.session.clone();
-            in_background(async move {
-                timeout(CANCEL_TIMEOUT, session.request("tasks/cancel", task)).await
-            });
-        }
-    }
-}
 
 /// Questions being put to the caller. They are asked from its request's own task, so that over
 /// HTTP they travel on that request's stream, and they may outlast the request.
 #[derive(Default)]
-struct Asking(FuturesUnordered<BoxFuture<'static, ()>>);
+struct OpenQuestions(FuturesUnordered<BoxFuture<'static, ()>>);
 
-impl Drop for Asking {
+impl Drop for OpenQuestions {
     fn drop(&mut self) {
         if !self.0.is_empty() {
             in_background(mem::take(&mut self.0).count());
@@ -78,7 +55,7 @@ impl Route<'_> {
                     task: None,
                 }
             };
-        let mut asking = None::<Asking>;
+        let mut questions = None::<OpenQuestions>;
         loop {
             let event = tokio::select! {
                 biased;
@@ -87,7 +64,7 @@ impl Route<'_> {
                 () = sleep_until(exchange.deadline), if exchange.deadline < deadline => {
                     return Err(Failure::Timeout { after: self.server.timeouts.call });
                 }
-                Some(()) = async { asking.as_mut()?.0.next().await } => continue,
+                Some(()) = async { questions.as_mut()?.0.next().await } => continue,
             };
             match event {
                 Event::Notification { method, params } => {
@@ -97,7 +74,7 @@ impl Route<'_> {
                     return Ok(self.bridge.parked.park(&request, exchange, question));
                 }
                 Event::Question(question) => {
-                    asking.get_or_insert_default().0.push(self.ask(question))
+                    questions.get_or_insert_default().0.push(self.ask(question))
                 }
                 Event::Reply(outcome) => {
                     exchange.task = None;

@@ -5,6 +5,7 @@
 
 mod caller;
 mod early_roots;
+mod exchange;
 mod legacy;
 mod modern;
 mod parked;
@@ -146,7 +147,11 @@ impl Route<'_> {
         if session.info.capabilities.logging.is_some()
             && request.params.meta().get(era::LOG_LEVEL).is_some()
         {
-            let old = self.server.standing().log_level.replace("debug".to_owned());
+            let old = self
+                .server
+                .client_settings()
+                .log_level
+                .replace("debug".to_owned());
             if old.as_deref() != Some("debug") {
                 let level = Object::default().with("level", "debug");
                 let _ = session.request("logging/setLevel", level).await;

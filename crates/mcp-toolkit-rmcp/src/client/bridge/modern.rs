@@ -15,7 +15,7 @@ use crate::client::{
 
 const MAX_ROUNDS: u32 = 32;
 /// The pause before retrying a request that needs time rather than input.
-const POLL: Duration = Duration::from_millis(50);
+const RETRY_PAUSE: Duration = Duration::from_millis(50);
 
 impl Route<'_> {
     pub(super) async fn run_modern(
@@ -34,7 +34,7 @@ impl Route<'_> {
             meta.set_default(
                 era::LOG_LEVEL,
                 self.server
-                    .standing()
+                    .client_settings()
                     .log_level
                     .as_deref()
                     .unwrap_or("info"),
@@ -71,7 +71,7 @@ impl Route<'_> {
             }
             questions::take_answers(&mut request.params);
             if wanted.is_empty() {
-                sleep(POLL * (round + 1)).await;
+                sleep(RETRY_PAUSE * (round + 1)).await;
             } else {
                 request.params.set(
                     "inputResponses",

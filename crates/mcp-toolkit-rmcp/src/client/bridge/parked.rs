@@ -8,7 +8,7 @@ use std::{
 use rmcp::ErrorData;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{legacy::Exchange, questions};
+use super::{exchange::Exchange, questions};
 use crate::client::{
     sync::locked,
     upstream::{Failure, Question, Request},

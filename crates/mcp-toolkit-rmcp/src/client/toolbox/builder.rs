@@ -3,17 +3,22 @@ use std::{fmt, path::PathBuf, time::Duration};
 use mcp_registry::{Entry, Lock, Registry};
 use mcp_roots::{Root, Roots};
 use mcp_toolconfig::Policy;
-use rmcp::model::InitializeRequestParams;
+use rmcp::model::{Implementation, InitializeRequestParams};
 use tokio::sync::watch;
 
 use super::{
     Rules, ServerReport, Toolbox,
-    names::{DEFAULT_LIMIT, LEAST_LIMIT},
+    names::{DEFAULT_LIMIT, MIN_NAME_LIMIT},
 };
 use crate::{
     client::{Error, upstream::SignInSettings},
     server::Toolkit,
 };
+
+/// The name that a toolbox gives when it has no client or lone server to stand in for.
+pub(crate) fn own_name() -> Implementation {
+    Implementation::new("mcp-toolkit", env!("CARGO_PKG_VERSION"))
+}
 
 pub(super) type StatusCallback = Box<dyn Fn(&ServerReport) + Send + Sync>;
 
@@ -184,10 +189,10 @@ impl ToolboxBuilder {
     ///
     /// Outside a Tokio runtime.
     pub fn start(self) -> Result<Toolbox, Error> {
-        if self.name_limit < LEAST_LIMIT {
+        if self.name_limit < MIN_NAME_LIMIT {
             return Err(Error::NameLimit {
                 limit: self.name_limit,
-                least: LEAST_LIMIT,
+                least: MIN_NAME_LIMIT,
             });
         }
         Toolbox::start(self)

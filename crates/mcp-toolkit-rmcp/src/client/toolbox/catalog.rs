@@ -6,14 +6,13 @@ use std::{
 };
 
 use mcp_registry::{Entry, NameSyntax, ToolDigest, ToolStatus};
-use mcp_toolconfig::{Ceiling, RuleKind, Unmatched};
+use mcp_toolconfig::{Ceiling, RuleKind, Server, Unmatched};
 use mcp_toolkit_pipeline::{JsonObject, Origin, Tool};
 use serde_json::Value;
 
 use super::{
     Hidden,
     names::{Name, Namespace},
-    report::server_subject,
     rules::ServerRules,
 };
 use crate::client::{
@@ -92,7 +91,7 @@ impl Exposure {
         namespace.map_or(&[], |namespace| &namespace.other_prefixes)
     }
 
-    pub fn subject(&self) -> mcp_toolconfig::Server<'_> {
+    pub fn subject(&self) -> Server<'_> {
         server_subject(&self.server, self.prefix(), self.other_prefixes())
     }
 
@@ -267,5 +266,18 @@ impl Exposure {
             ToolStatus::New => Some(Hidden::New),
             ToolStatus::Changed => Some(Hidden::Changed),
         }
+    }
+}
+
+pub(super) fn server_subject<'a>(
+    id: &'a str,
+    prefix: Option<&'a str>,
+    other_prefixes: &'a [String],
+) -> Server<'a> {
+    match prefix {
+        Some(prefix) => Server::new(id)
+            .with_prefix(prefix)
+            .with_other_prefixes(other_prefixes),
+        None => Server::lone(id),
     }
 }

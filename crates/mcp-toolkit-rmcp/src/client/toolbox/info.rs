@@ -1,12 +1,8 @@
 //! How a toolbox introduces itself to a client.
 
-use rmcp::model::{Implementation, InitializeResult, ServerCapabilities};
+use rmcp::model::{InitializeResult, ServerCapabilities};
 
-use super::{Toolbox, view::View};
-
-pub(crate) fn own_name() -> Implementation {
-    Implementation::new("mcp-toolkit", env!("CARGO_PKG_VERSION"))
-}
+use super::{Toolbox, own_name, view::View};
 
 impl Toolbox {
     /// What the servers tell the model about their tools, as one text for a system prompt.

@@ -1,61 +1,14 @@
 //! Keeps the resources that a result links to readable, though no list may have them.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    sync::{Arc, Mutex},
-};
+use std::collections::HashMap;
 
 use super::{
     Member, Toolbox,
-    listings::Age,
+    items::Age,
     resources::{alias, with_member},
     view::View,
 };
-use crate::client::{
-    sync::locked,
-    wire::{Json, Object, offload},
-};
-
-/// Past this many bytes of URIs, the oldest are forgotten.
-const MAX_BYTES: usize = 4 << 20;
-/// What remembering a URI costs beyond its text.
-const OVERHEAD: usize = 128;
-
-/// The server that each URI came from, for those that clients were given as they are.
-#[derive(Default)]
-pub(super) struct Links(Mutex<Table>);
-
-#[derive(Default)]
-struct Table {
-    owners: HashMap<Arc<str>, String>,
-    oldest_first: VecDeque<Arc<str>>,
-    bytes: usize,
-}
-
-impl Links {
-    pub fn owner(&self, uri: &str) -> Option<String> {
-        locked(&self.0).owners.get(uri).cloned()
-    }
-
-    /// Returns false if another server has the URI already.
-    fn claim(&self, uri: &str, server: &str) -> bool {
-        let table = &mut *locked(&self.0);
-        if let Some(owner) = table.owners.get(uri) {
-            return owner == server;
-        }
-        let uri = Arc::<str>::from(uri);
-        table.bytes += uri.len() + OVERHEAD;
-        table.owners.insert(uri.clone(), server.to_owned());
-        table.oldest_first.push_back(uri);
-        while table.bytes > MAX_BYTES
-            && let Some(oldest) = table.oldest_first.pop_front()
-        {
-            table.bytes -= oldest.len() + OVERHEAD;
-            table.owners.remove(&oldest);
-        }
-        true
-    }
-}
+use crate::client::wire::{Json, Object, offload};
 
 /// The URI in a content block or a prompt's message, and whether it is a link that a client must
 /// follow. An embedded resource comes with its content.
@@ -127,13 +80,13 @@ impl Toolbox {
     async fn stays_as_it_is(&self, view: &View, member: &Member, uri: &str) -> bool {
         // A client may fetch these by itself.
         if uri.starts_with("https://") || uri.starts_with("http://") {
-            self.0.fleet.links.claim(uri, member.id());
+            self.0.fleet.link_owners.claim(uri, member.id());
             return true;
         }
         let claimants = view.claimants(uri, Age::Known).await;
         claimants
             .iter()
             .all(|claimant| claimant.id() == member.id())
-            && self.0.fleet.links.claim(uri, member.id())
+            && self.0.fleet.link_owners.claim(uri, member.id())
     }
 }

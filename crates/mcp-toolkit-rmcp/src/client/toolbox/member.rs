@@ -1,6 +1,7 @@
 //! One server of a toolbox, with what it offers as that is exposed.
 
 use std::{
+    collections::HashMap,
     ops::Deref,
     sync::{Arc, Mutex, atomic::AtomicBool},
 };
@@ -15,7 +16,6 @@ use super::{
     catalog::{Catalog, Exposure},
     listings::Listings,
     rules::ServerRules,
-    watches::Watches,
 };
 use crate::client::{
     bridge::{Bridge, Caller, RootRules, Route},
@@ -29,7 +29,8 @@ pub(crate) struct Member {
     pub(super) exposure: Arc<Exposure>,
     pub(super) bridge: Arc<Bridge>,
     pub(super) listings: Listings,
-    pub(super) watches: Watches,
+    /// How many subscriptions there are to each of its URIs.
+    pub(super) watch_counts: Mutex<HashMap<String, usize>>,
     /// Why it was never started.
     pub(super) off: Option<Status>,
     /// The requests in flight. A server that new rules leave out is stopped after them.

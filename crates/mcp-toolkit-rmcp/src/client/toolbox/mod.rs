@@ -5,14 +5,16 @@ mod call;
 mod catalog;
 mod client_roots;
 mod fleet;
+mod hidden;
 mod info;
+mod items;
+mod link_owners;
 mod links;
 mod listings;
 mod member;
 mod names;
 mod recursion;
 mod report;
-mod reporter;
 mod requests;
 mod resources;
 mod rules;
@@ -40,21 +42,22 @@ use tokio_util::sync::DropGuard;
 
 pub use self::{
     builder::ToolboxBuilder,
-    report::{Hidden, ServerReport, ToolReport},
+    hidden::Hidden,
+    report::{ServerReport, ToolReport},
     rules::Rules,
     subscribers::ToolChanges,
 };
-use self::{
-    fleet::{Fleet, Warned},
-    view::View,
-};
 pub(crate) use self::{
-    info::own_name,
+    builder::own_name,
     listings::Kind,
     member::Member,
     requests::method_not_found,
     subscribers::{RESOURCE_UPDATED, Subscriber, Subscribers, TOOLS_CHANGED},
     watches::Watch,
+};
+use self::{
+    fleet::{Fleet, WarnOnce},
+    view::View,
 };
 use super::{
     Error,
@@ -94,7 +97,7 @@ struct Handle {
     /// What this handle adds to the rules.
     toolkit: Toolkit,
     view: Mutex<Option<Arc<View>>>,
-    warned: Warned,
+    warned: WarnOnce,
 }
 
 impl Toolbox {
@@ -107,7 +110,7 @@ impl Toolbox {
             is_derived: false,
             toolkit,
             view: Mutex::default(),
-            warned: Warned::default(),
+            warned: WarnOnce::default(),
         })))
     }
 
@@ -224,7 +227,7 @@ impl Toolbox {
             is_derived: true,
             toolkit: toolkit.and(&self.0.toolkit),
             view: Mutex::default(),
-            warned: Warned::default(),
+            warned: WarnOnce::default(),
         }))
     }
 

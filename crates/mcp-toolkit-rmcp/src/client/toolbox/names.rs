@@ -12,7 +12,7 @@ pub(crate) const DEFAULT_LIMIT: usize = 64;
 /// The default of the `mcp-toolkit` program, whose clients put a prefix of their own in front.
 const PROGRAM_LIMIT: usize = 50;
 /// Room for two hashes, the separator, and a hint of the tool's name.
-pub(crate) const LEAST_LIMIT: usize = 24;
+pub(crate) const MIN_NAME_LIMIT: usize = 24;
 /// What a prefix must leave for `__` and a tool name that is cut.
 const RESERVED: usize = 16;
 /// How much of a hash a shortened prefix has, unless another has the same.

@@ -1,16 +1,14 @@
 //! What a toolbox says about its servers and tools.
 
-use std::fmt;
-
 use mcp_registry::ToolDigest;
 use mcp_toolconfig::Server;
 use rmcp::model::Tool;
 
-use super::{Member, catalog::Listed};
-use crate::{
-    client::upstream::{Status, printable},
-    server::convert::from_pipeline,
+use super::{
+    Hidden, Member,
+    catalog::{Listed, server_subject},
 };
+use crate::{client::upstream::Status, server::convert::from_pipeline};
 
 /// One entry of a toolbox's registry, at one moment.
 #[derive(Clone, Debug)]
@@ -32,19 +30,6 @@ pub struct ServerReport {
     other_prefixes: Vec<String>,
 }
 
-pub(super) fn server_subject<'a>(
-    id: &'a str,
-    prefix: Option<&'a str>,
-    other_prefixes: &'a [String],
-) -> Server<'a> {
-    match prefix {
-        Some(prefix) => Server::new(id)
-            .with_prefix(prefix)
-            .with_other_prefixes(other_prefixes),
-        None => Server::lone(id),
-    }
-}
-
 impl ServerReport {
     pub(super) fn new(member: &Member) -> Self {
         let instructions = member.instructions();
@@ -63,42 +48,6 @@ impl ServerReport {
     /// The server as a policy sees it.
     pub fn subject(&self) -> Server<'_> {
         server_subject(&self.id, self.prefix.as_deref(), &self.other_prefixes)
-    }
-}
-
-/// Why a tool that a server lists can be neither seen nor called.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Hidden {
-    /// The filter in the server's own entry leaves it out.
-    Ceiling {
-        /// The filter's decision, in words.
-        reason: String,
-    },
-    /// The lock does not have it.
-    New,
-    /// It differs from what the lock has.
-    Changed,
-    /// Its server has roots, and no tool of that server has an argument that they apply to.
-    Unguarded,
-    /// Its definition is not that of a tool.
-    Undecodable {
-        /// What is wrong with it.
-        reason: String,
-    },
-}
-
-impl fmt::Display for Hidden {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Ceiling { reason } => f.write_str(reason),
-            Self::New => f.write_str("new since the lock was made"),
-            Self::Changed => f.write_str("changed since the lock was made"),
-            Self::Unguarded => f.write_str(
-                "its server's roots guard no argument; name those that hold paths in `path_args`",
-            ),
-            Self::Undecodable { reason } => write!(f, "not a valid tool: {}", printable(reason)),
-        }
     }
 }
 

@@ -10,7 +10,8 @@ use tokio::time::timeout;
 use super::{
     Member, Toolbox,
     call::follow_task,
-    listings::{Age, Kind},
+    items::Age,
+    listings::Kind,
     resources::{Located, alias, with_member},
     view::View,
 };
@@ -89,7 +90,7 @@ impl Toolbox {
         let view = self.view();
         let is_only = view.only_server().is_some();
         let set = async |member: &Arc<Member>| {
-            member.standing().log_level = Some(level.to_owned());
+            member.client_settings().log_level = Some(level.to_owned());
             let session = if is_only {
                 Some(member.live_session().await?)
             } else {

@@ -8,11 +8,7 @@ use std::{collections::HashMap, sync::Arc};
 use rmcp::ErrorData;
 use serde_json::json;
 
-use super::{
-    Member, Toolbox,
-    listings::{Age, Kind},
-    view::View,
-};
+use super::{Member, Toolbox, items::Age, listings::Kind, view::View};
 use crate::client::wire::Json;
 
 const ALIAS_SCHEME: &str = "mcp-toolkit://";
@@ -174,7 +170,7 @@ impl Toolbox {
                 is_alias: true,
             }]);
         }
-        if let Some(owner) = self.0.fleet.links.owner(uri)
+        if let Some(owner) = self.0.fleet.link_owners.owner(uri)
             && let Some(member) = view.served.iter().find(|member| member.id() == owner)
         {
             return Ok(vec![at(member)]);

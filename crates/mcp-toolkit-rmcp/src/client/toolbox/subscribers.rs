@@ -9,7 +9,7 @@ use std::{
 use futures_util::future::{BoxFuture, join_all};
 use tokio::sync::watch;
 
-use super::{Member, fleet::Fleet};
+use super::Member;
 use crate::client::{
     bridge::Caller,
     sync::locked,
@@ -90,6 +90,10 @@ impl Subscribers {
         locked(&self.listed).insert(notification);
     }
 
+    pub(super) fn was_listed(&self, notification: &str) -> bool {
+        locked(&self.listed).contains(notification)
+    }
+
     /// The legacy client, if there is exactly one, and it may hear of this server.
     pub(super) fn sole_client(&self, member: &Member) -> Option<Arc<dyn Subscriber>> {
         let mut clients = self.all();
@@ -113,35 +117,6 @@ impl Subscribers {
                 .map(|subscriber| subscriber.deliver(Some(member), method, params)),
         )
         .await;
-    }
-}
-
-impl Fleet {
-    pub(super) fn announce_tools(&self, is_first_list: bool) {
-        self.subscribers.tool_changes.send_replace(());
-        if is_first_list {
-            self.announce_if_listed(TOOLS_CHANGED);
-        } else {
-            self.announce(TOOLS_CHANGED);
-        }
-    }
-
-    /// That a server has started is no news to clients that have not read the list yet.
-    pub(super) fn announce_if_listed(&self, notification: &'static str) {
-        if locked(&self.subscribers.listed).contains(notification) {
-            self.announce(notification);
-        }
-    }
-
-    fn announce(&self, notification: &'static str) {
-        let (subscribers, stop) = (self.subscribers.all(), self.stop.clone());
-        self.spawn(async move {
-            let params = Object::default();
-            let deliveries = subscribers
-                .iter()
-                .map(|subscriber| subscriber.deliver(None, notification, &params));
-            stop.run_until_cancelled(join_all(deliveries)).await;
-        });
     }
 }
 

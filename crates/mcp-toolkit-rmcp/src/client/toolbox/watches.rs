@@ -1,10 +1,6 @@
 //! Subscriptions to resources. A server is subscribed to for as long as any client wants that.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use rmcp::ErrorData;
 use tokio::time::timeout;
@@ -22,18 +18,14 @@ use crate::client::{
 /// The wait for a server to confirm that a subscription has ended.
 const UNSUBSCRIBE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// How many subscriptions there are to each of one server's URIs.
-#[derive(Default)]
-pub(super) struct Watches(Mutex<HashMap<String, usize>>);
-
 /// One client's subscription, which ends when this is dropped.
 pub(crate) struct Watch(Located);
 
 impl Watch {
     fn new(resource: Located) -> Self {
         let Located { member, uri, .. } = &resource;
-        *locked(&member.watches.0).entry(uri.clone()).or_default() += 1;
-        member.standing().watched.insert(uri.clone());
+        *locked(&member.watch_counts).entry(uri.clone()).or_default() += 1;
+        member.client_settings().watched.insert(uri.clone());
         Self(resource)
     }
 
@@ -55,15 +47,15 @@ impl Drop for Watch {
     fn drop(&mut self) {
         let (member, uri): (Arc<Member>, _) = (self.0.member.clone(), self.0.uri.clone());
         {
-            let mut counts = locked(&member.watches.0);
+            let mut counts = locked(&member.watch_counts);
             match counts.get_mut(&uri) {
                 Some(count @ 2..) => return *count -= 1,
                 _ => counts.remove(&uri),
             };
-            member.standing().watched.remove(&uri);
+            member.client_settings().watched.remove(&uri);
         }
         in_background(async move {
-            let is_wanted_again = locked(&member.watches.0).contains_key(&uri);
+            let is_wanted_again = locked(&member.watch_counts).contains_key(&uri);
             if let Some(session) = member.session().filter(|_| !is_wanted_again) {
                 let _ = timeout(UNSUBSCRIBE_TIMEOUT, session.unwatch(&uri)).await;
             }

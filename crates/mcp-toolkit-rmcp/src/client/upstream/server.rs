@@ -63,7 +63,7 @@ impl State {
 
 /// What clients have asked of a server, and each new session is asked again.
 #[derive(Clone, Default)]
-pub(crate) struct Standing {
+pub(crate) struct ClientSettings {
     pub log_level: Option<String>,
     /// The URIs of the resources that are subscribed to.
     pub watched: HashSet<String>,
@@ -72,7 +72,7 @@ pub(crate) struct Standing {
 pub(crate) struct Server {
     pub entry: Entry,
     pub timeouts: Timeouts,
-    standing: Mutex<Standing>,
+    client_settings: Mutex<ClientSettings>,
     pub(super) redactor: Redactor,
     pub(super) state: watch::Sender<State>,
     /// Asks the supervisor to restart the server if it is down.
@@ -107,7 +107,7 @@ impl Server {
             called_since_listing: AtomicBool::new(false),
             has_served: AtomicBool::new(false),
             entry,
-            standing: Mutex::default(),
+            client_settings: Mutex::default(),
         }
     }
 
@@ -125,8 +125,10 @@ impl Server {
         self.state.borrow().tools.clone()
     }
 
-    pub fn standing(&self) -> MutexGuard<'_, Standing> {
-        self.standing.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn client_settings(&self) -> MutexGuard<'_, ClientSettings> {
+        self.client_settings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn info(&self) -> Option<Arc<InitializeResult>> {

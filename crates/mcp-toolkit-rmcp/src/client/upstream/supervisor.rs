@@ -241,20 +241,20 @@ impl Supervisor<'_> {
 
     /// Asks for what a legacy server sends unasked, and for what clients asked of an earlier session.
     async fn subscribe(&self, session: &Arc<Session>) {
-        let standing = self.server.standing().clone();
+        let settings = self.server.client_settings().clone();
         let deadline = Instant::now() + SUBSCRIBE_TIMEOUT;
         if session.era == Era::Modern {
             let (confirm, confirmed) = tokio::sync::oneshot::channel();
             tokio::spawn(listen_for_list_changes(session.clone(), confirm));
             let _ = timeout_at(deadline, confirmed).await;
-        } else if let Some(level) = &standing.log_level {
+        } else if let Some(level) = &settings.log_level {
             let _ = timeout_at(
                 deadline,
                 session.request("logging/setLevel", Object::default().with("level", level)),
             )
             .await;
         }
-        let uris = standing.watched;
+        let uris = settings.watched;
         let watches = futures_util::future::join_all(uris.iter().map(|uri| session.watch(uri)));
         let _ = timeout(SUBSCRIBE_TIMEOUT, watches).await;
     }

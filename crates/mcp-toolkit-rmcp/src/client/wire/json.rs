@@ -63,7 +63,9 @@ impl Json {
 
     /// A copy of the JSON text itself.
     pub fn to_source(&self) -> String {
-        String::from_utf8(self.0.to_vec()).expect("JSON is UTF-8")
+        simdutf8::basic::from_utf8(&self.0)
+            .expect("JSON is UTF-8")
+            .to_owned()
     }
 
     /// About how many values it is made of.

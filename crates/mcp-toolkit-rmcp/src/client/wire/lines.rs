@@ -8,9 +8,9 @@ use tokio::{
 
 const READ_SIZE: usize = 16 << 10;
 const SKIP_SIZE: usize = 512 << 10;
-const LEAST_ROOM: usize = 4 << 10;
+const MIN_READ_SIZE: usize = 4 << 10;
 /// A buffer that grew past this is given back after its line.
-const KEPT_SIZE: usize = 4 << 20;
+const MAX_KEPT_BUFFER: usize = 4 << 20;
 
 pub(crate) enum Line {
     /// A line that is not blank, trimmed.
@@ -26,6 +26,8 @@ pub(crate) struct LineReader<R> {
     /// How much of the buffer is known to hold no line end.
     searched: usize,
     skipping: bool,
+    /// The next line is likely to be as long, and a buffer that grows is copied.
+    last_length: usize,
 }
 
 impl<R: AsyncRead + Unpin> LineReader<R> {
@@ -36,6 +38,7 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
             buffer: BytesMut::new(),
             searched: 0,
             skipping: false,
+            last_length: 0,
         }
     }
 
@@ -51,8 +54,9 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
             } else {
                 self.searched = self.buffer.len();
                 // Lines share the buffer, so making room usually means allocating another.
-                if self.buffer.capacity() - self.buffer.len() < LEAST_ROOM {
-                    self.buffer.reserve(READ_SIZE);
+                let expected = self.last_length.saturating_sub(self.buffer.len());
+                if self.buffer.capacity() - self.buffer.len() < MIN_READ_SIZE + expected {
+                    self.buffer.reserve(READ_SIZE + expected);
                 }
                 match self.input.read_buf(&mut self.buffer).await {
                     Ok(1..) => None,
@@ -86,8 +90,9 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
 
     fn take(&mut self, length: usize, ends_line: bool) -> Option<Line> {
         let taken = self.buffer.split_to(length).freeze();
-        self.searched = 0;
-        if length > KEPT_SIZE {
+        (self.searched, self.last_length) = (0, length);
+        if length > MAX_KEPT_BUFFER {
+            self.last_length = 0;
             self.buffer = BytesMut::from(&self.buffer[..]);
         }
         let line = taken.slice_ref(taken.trim_ascii());

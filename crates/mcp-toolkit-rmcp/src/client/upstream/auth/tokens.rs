@@ -73,11 +73,11 @@ struct State {
     /// The outdated access token in the store, if saving its successor failed.
     superseded: Option<String>,
     /// An access token that is not to be refreshed for now.
-    pause: Option<Pause>,
+    pause: Option<RefreshBackoff>,
     secrets: VecDeque<String>,
 }
 
-struct Pause {
+struct RefreshBackoff {
     token: String,
     until: Instant,
     failure: Option<Failure>,
@@ -139,7 +139,7 @@ impl Shared {
         }
         let outcome = self.refresh_in_store(&old).await;
         if let Err(failure) = &outcome {
-            self.state().pause = Some(Pause {
+            self.state().pause = Some(RefreshBackoff {
                 token: old,
                 until: Instant::now() + PAUSE_AFTER_FAILURE,
                 failure: Some(failure.clone()),
@@ -260,7 +260,7 @@ impl Authorizer for Tokens {
     }
 
     fn note_refused(&self, token: &str) {
-        self.0.state().pause = Some(Pause {
+        self.0.state().pause = Some(RefreshBackoff {
             token: token.to_owned(),
             until: Instant::now() + PAUSE_AFTER_REFUSAL,
             failure: None,

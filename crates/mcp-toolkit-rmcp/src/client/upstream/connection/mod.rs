@@ -2,6 +2,7 @@
 
 mod budget;
 mod handles;
+mod ids;
 mod outbox;
 mod routing;
 mod unclaimed;
@@ -17,10 +18,10 @@ use tokio_util::sync::CancellationToken;
 
 use budget::{Budget, Charge};
 pub(crate) use handles::{Events, Pending, Question};
+use ids::canonical;
+pub(super) use ids::request_number;
 pub(super) use outbox::{Outbox, Outgoing};
 use outbox::{Queue, Ticket};
-use routing::canonical;
-pub(super) use routing::request_number;
 use unclaimed::Unclaimed;
 
 use crate::client::{

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use rmcp::ErrorData;
 use tokio_util::sync::CancellationToken;
 
-use super::{Connection, Event, Owner, Question, Table};
+use super::{Connection, Event, Owner, Question, Table, canonical, request_number};
 use crate::client::{
     Failure,
     wire::{Json, Message, Object, Undecodable, era, offload},
@@ -203,21 +203,4 @@ impl Connection {
         drop(table);
         drop(refused);
     }
-}
-
-/// One spelling for ids and tokens that are equal.
-pub(super) fn canonical(id: &Json) -> Option<Json> {
-    match id.as_bytes().first()? {
-        b'n' => None,
-        // The protocol allows neither, and decoding a large one would take too much memory.
-        b'[' | b'{' => Some(id.detached()),
-        _ => Some(Json::of(&id.decode::<serde_json::Value>().ok()?)),
-    }
-}
-
-/// The number of one of our requests. Some servers echo it as a string.
-pub fn request_number(id: &Json) -> Option<u64> {
-    id.decode()
-        .ok()
-        .or_else(|| id.decode::<String>().ok()?.parse().ok())
 }

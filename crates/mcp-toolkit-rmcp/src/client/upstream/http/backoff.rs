@@ -7,9 +7,9 @@ use tokio::time::{Instant, sleep};
 use crate::client::upstream::backoff::pause;
 
 /// What stays open this long has worked, and the pauses start afresh.
-const HEALTHY_LIFE: Duration = Duration::from_secs(5);
+const MIN_HEALTHY_UPTIME: Duration = Duration::from_secs(5);
 /// The most that a server can ask us to wait.
-const LONGEST_REQUESTED: Duration = Duration::from_secs(600);
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(600);
 
 pub(super) struct Backoff {
     failures: u32,
@@ -31,10 +31,10 @@ impl Backoff {
 
     /// Waits twice as long as last time, or as long as the server has asked if that is longer.
     pub async fn wait(&mut self, requested: Option<Duration>) {
-        if self.attempt_began.elapsed() >= HEALTHY_LIFE {
+        if self.attempt_began.elapsed() >= MIN_HEALTHY_UPTIME {
             self.reset();
         }
-        let requested = requested.unwrap_or_default().min(LONGEST_REQUESTED);
+        let requested = requested.unwrap_or_default().min(MAX_RETRY_AFTER);
         self.failures = self.failures.saturating_add(1);
         let pause = pause(self.failures).max(requested);
         self.attempt_began = Instant::now() + pause;

@@ -24,12 +24,12 @@ use crate::client::upstream::{Failure, connection::Connection};
 const ENDPOINT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The requests whose replies are due on the stream or, once that has ended, why it has.
-type Due = Mutex<Result<Vec<u64>, Failure>>;
+type AwaitedReplies = Mutex<Result<Vec<u64>, Failure>>;
 
 pub(super) struct LegacySse {
     /// Where messages are posted.
     pub url: Url,
-    due: Arc<Due>,
+    due: Arc<AwaitedReplies>,
 }
 
 impl LegacySse {

@@ -27,7 +27,7 @@ use tokio::{
     time::timeout,
 };
 
-use self::session::{Replay, Session};
+use self::session::{Session, SessionSetup};
 pub(crate) use self::{
     authorizer::Authorizer,
     endpoint::Endpoint,
@@ -49,7 +49,7 @@ struct Http {
     session: watch::Sender<Arc<Session>>,
     /// Tells that a message is waiting for a new session.
     session_wanted: Notify,
-    replay: Mutex<Replay>,
+    replay: Mutex<SessionSetup>,
     slots: Semaphore,
     /// A permit for each byte that may wait for a slot.
     queue_room: Semaphore,

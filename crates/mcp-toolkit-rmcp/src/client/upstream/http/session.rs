@@ -102,7 +102,7 @@ impl Session {
 
 /// The parameters of the requests that bring a new session to where the last one was.
 #[derive(Clone, Default)]
-pub(super) struct Replay {
+pub(super) struct SessionSetup {
     initialize: Object,
     log_level: Option<Object>,
     subscriptions: BTreeMap<String, Object>,
@@ -284,7 +284,7 @@ impl Http {
         let _ = timeout(RENEWAL_TIMEOUT, join_all(requests)).await;
     }
 
-    fn replay(&self) -> Replay {
+    fn replay(&self) -> SessionSetup {
         let replay = self.replay.lock().unwrap_or_else(PoisonError::into_inner);
         replay.clone()
     }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{
     JsonObject,
-    schema::{Holds, TYPES, holds},
+    schema::{KeywordValue, TYPES, holds},
 };
 
 /// Ajv refuses the first two, and knows the others only beside some formats.
@@ -43,12 +43,12 @@ impl<'a> Scoped<'a> {
     fn children(self, with_definitions: bool) -> impl Iterator<Item = Self> {
         let keywords = self.schema.as_object().into_iter().flatten();
         let schemas = keywords.flat_map(move |(keyword, value)| match (holds(keyword), value) {
-            (Some(Holds::SchemaList | Holds::SchemaOrList), Value::Array(all)) => {
+            (Some(KeywordValue::SchemaList | KeywordValue::SchemaOrList), Value::Array(all)) => {
                 all.iter().collect()
             }
-            (Some(Holds::Schema | Holds::SchemaOrList), schema) => vec![schema],
-            (Some(Holds::SchemasByName), Value::Object(all)) => all.values().collect(),
-            (Some(Holds::Definitions), Value::Object(all)) if with_definitions => {
+            (Some(KeywordValue::Schema | KeywordValue::SchemaOrList), schema) => vec![schema],
+            (Some(KeywordValue::SchemasByName), Value::Object(all)) => all.values().collect(),
+            (Some(KeywordValue::Definitions), Value::Object(all)) if with_definitions => {
                 all.values().collect()
             }
             _ => Vec::new(),
@@ -155,16 +155,20 @@ fn check_keywords(keywords: &JsonObject) -> Result<(), String> {
     for (keyword, value) in keywords {
         let is_valid = match (holds(keyword), value) {
             (None, _) => !REFUSED_KEYWORDS.contains(&keyword.as_str()),
-            (Some(Holds::Schema | Holds::SchemaOrList), Value::Object(_) | Value::Bool(_)) => true,
-            (Some(Holds::SchemaList | Holds::SchemaOrList), Value::Array(_)) => true,
-            (Some(Holds::SchemasByName), Value::Object(all)) => {
+            (
+                Some(KeywordValue::Schema | KeywordValue::SchemaOrList),
+                Value::Object(_) | Value::Bool(_),
+            ) => true,
+            (Some(KeywordValue::SchemaList | KeywordValue::SchemaOrList), Value::Array(_)) => true,
+            (Some(KeywordValue::SchemasByName), Value::Object(all)) => {
                 keyword != "patternProperties" || all.keys().all(|key| is_javascript_pattern(key))
             }
-            (Some(Holds::Definitions), _) | (Some(Holds::Number), Value::Number(_)) => true,
-            (Some(Holds::Text), Value::String(text)) => {
+            (Some(KeywordValue::Definitions), _)
+            | (Some(KeywordValue::Number), Value::Number(_)) => true,
+            (Some(KeywordValue::Text), Value::String(text)) => {
                 keyword != "pattern" || is_javascript_pattern(text)
             }
-            (Some(Holds::Flag), Value::Bool(is_nullable)) if keyword == "nullable" => {
+            (Some(KeywordValue::Flag), Value::Bool(is_nullable)) if keyword == "nullable" => {
                 keywords.get("type").is_some_and(|kind| {
                     let kinds = kind
                         .as_array()
@@ -172,10 +176,12 @@ fn check_keywords(keywords: &JsonObject) -> Result<(), String> {
                     *is_nullable || kinds.iter().all(|kind| kind != "null")
                 })
             }
-            (Some(Holds::Flag), Value::Bool(_)) => true,
-            (Some(Holds::List), Value::Array(items)) => keyword != "enum" || !items.is_empty(),
-            (Some(Holds::Types), Value::Array(names)) => names.iter().all(is_type),
-            (Some(Holds::Types), name) => is_type(name),
+            (Some(KeywordValue::Flag), Value::Bool(_)) => true,
+            (Some(KeywordValue::List), Value::Array(items)) => {
+                keyword != "enum" || !items.is_empty()
+            }
+            (Some(KeywordValue::Types), Value::Array(names)) => names.iter().all(is_type),
+            (Some(KeywordValue::Types), name) => is_type(name),
             _ => false,
         };
         if !is_valid {

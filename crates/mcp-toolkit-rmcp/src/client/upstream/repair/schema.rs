@@ -10,7 +10,7 @@ pub(super) const TYPES: [&str; 7] = [
 
 /// What the value of a keyword is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Holds {
+pub(super) enum KeywordValue {
     Schema,
     SchemaOrList,
     SchemaList,
@@ -24,7 +24,7 @@ pub(super) enum Holds {
     Types,
 }
 
-pub(super) fn holds(keyword: &str) -> Option<Holds> {
+pub(super) fn holds(keyword: &str) -> Option<KeywordValue> {
     Some(match keyword {
         "additionalItems"
         | "additionalProperties"
@@ -35,21 +35,21 @@ pub(super) fn holds(keyword: &str) -> Option<Holds> {
         | "propertyNames"
         | "then"
         | "unevaluatedItems"
-        | "unevaluatedProperties" => Holds::Schema,
-        "items" => Holds::SchemaOrList,
-        "allOf" | "anyOf" | "oneOf" | "prefixItems" => Holds::SchemaList,
+        | "unevaluatedProperties" => KeywordValue::Schema,
+        "items" => KeywordValue::SchemaOrList,
+        "allOf" | "anyOf" | "oneOf" | "prefixItems" => KeywordValue::SchemaList,
         "dependencies" | "dependentSchemas" | "patternProperties" | "properties" => {
-            Holds::SchemasByName
+            KeywordValue::SchemasByName
         }
-        "$defs" | "definitions" => Holds::Definitions,
+        "$defs" | "definitions" => KeywordValue::Definitions,
         "exclusiveMaximum" | "exclusiveMinimum" | "maxItems" | "maxLength" | "maxProperties"
         | "maximum" | "minItems" | "minLength" | "minProperties" | "minimum" | "multipleOf" => {
-            Holds::Number
+            KeywordValue::Number
         }
-        "$anchor" | "$id" | "$ref" | "format" | "pattern" => Holds::Text,
-        "nullable" | "uniqueItems" => Holds::Flag,
-        "enum" | "required" => Holds::List,
-        "type" => Holds::Types,
+        "$anchor" | "$id" | "$ref" | "format" | "pattern" => KeywordValue::Text,
+        "nullable" | "uniqueItems" => KeywordValue::Flag,
+        "enum" | "required" => KeywordValue::List,
+        "type" => KeywordValue::Types,
         _ => return None,
     })
 }
@@ -61,29 +61,37 @@ pub(super) fn repair(schema: &mut Value) {
     };
     keywords.retain(|keyword, value| match holds(keyword) {
         Some(_) if value.is_null() => false,
-        Some(Holds::List) => !value.as_object().is_some_and(JsonObject::is_empty),
+        Some(KeywordValue::List) => !value.as_object().is_some_and(JsonObject::is_empty),
         _ => true,
     });
     for (keyword, value) in keywords {
         match (holds(keyword), value) {
-            (Some(Holds::SchemaList | Holds::SchemaOrList), Value::Array(schemas)) => {
-                schemas.iter_mut().for_each(repair_subschema)
+            (
+                Some(KeywordValue::SchemaList | KeywordValue::SchemaOrList),
+                Value::Array(schemas),
+            ) => schemas.iter_mut().for_each(repair_subschema),
+            (Some(KeywordValue::Schema | KeywordValue::SchemaOrList), schema) => {
+                repair_subschema(schema)
             }
-            (Some(Holds::Schema | Holds::SchemaOrList), schema) => repair_subschema(schema),
-            (Some(Holds::SchemasByName | Holds::Definitions), schemas) if is_nothing(schemas) => {
+            (Some(KeywordValue::SchemasByName | KeywordValue::Definitions), schemas)
+                if is_nothing(schemas) =>
+            {
                 *schemas = json!({})
             }
             // Beside schemas, `dependencies` holds lists of names.
-            (Some(Holds::SchemasByName), Value::Object(schemas)) if keyword == "dependencies" => {
+            (Some(KeywordValue::SchemasByName), Value::Object(schemas))
+                if keyword == "dependencies" =>
+            {
                 schemas.values_mut().for_each(repair)
             }
-            (Some(Holds::SchemasByName | Holds::Definitions), Value::Object(schemas)) => {
-                schemas.values_mut().for_each(repair_subschema)
-            }
-            (Some(Holds::List), name @ Value::String(_)) if keyword == "required" => {
+            (
+                Some(KeywordValue::SchemasByName | KeywordValue::Definitions),
+                Value::Object(schemas),
+            ) => schemas.values_mut().for_each(repair_subschema),
+            (Some(KeywordValue::List), name @ Value::String(_)) if keyword == "required" => {
                 *name = json!([name])
             }
-            (Some(Holds::Types), Value::String(name)) => {
+            (Some(KeywordValue::Types), Value::String(name)) => {
                 if let Some(known) = TYPES.iter().find(|known| known.eq_ignore_ascii_case(name)) {
                     *name = (*known).to_owned();
                 }
@@ -129,13 +137,15 @@ fn subschemas(schema: &mut Value) -> Vec<&mut Value> {
     let mut all = Vec::new();
     for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
         match (holds(keyword), value) {
-            (Some(Holds::SchemaList | Holds::SchemaOrList), Value::Array(schemas)) => {
-                all.extend(schemas)
-            }
-            (Some(Holds::Schema | Holds::SchemaOrList), schema) => all.push(schema),
-            (Some(Holds::SchemasByName | Holds::Definitions), Value::Object(schemas)) => {
-                all.extend(schemas.values_mut())
-            }
+            (
+                Some(KeywordValue::SchemaList | KeywordValue::SchemaOrList),
+                Value::Array(schemas),
+            ) => all.extend(schemas),
+            (Some(KeywordValue::Schema | KeywordValue::SchemaOrList), schema) => all.push(schema),
+            (
+                Some(KeywordValue::SchemasByName | KeywordValue::Definitions),
+                Value::Object(schemas),
+            ) => all.extend(schemas.values_mut()),
             _ => {}
         }
     }

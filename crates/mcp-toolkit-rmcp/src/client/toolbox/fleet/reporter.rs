@@ -8,10 +8,11 @@ use std::{
 use futures_util::{FutureExt, future::BoxFuture};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::{Member, ServerReport, catalog::Catalog, fleet::Fleet, listings::Kind};
+use super::Fleet;
 use crate::client::{
     bridge::Caller,
     sync::locked,
+    toolbox::{Kind, Member, ServerReport, catalog::Catalog},
     upstream::{Listener, Question, Status},
     wire::Object,
 };

@@ -1,11 +1,14 @@
 //! What all handles on a toolbox share: its servers, and the rules that are in force.
 
+mod reporter;
+
 use std::{
     path::PathBuf,
     sync::{Arc, Mutex, Once},
     time::Duration,
 };
 
+use futures_util::future::join_all;
 use mcp_registry::Entry;
 use mcp_roots::Root;
 use rmcp::model::{InitializeRequestParams, ProtocolVersion};
@@ -13,16 +16,15 @@ use serde_json::json;
 use tokio::{sync::watch, time::Instant};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+use self::reporter::Reporter;
 use super::{
     Member, Rules, ToolboxBuilder,
-    builder::StatusCallback,
+    builder::{StatusCallback, own_name},
     catalog::Exposure,
-    info::own_name,
-    links::Links,
+    link_owners::LinkOwners,
     names::Namespace,
     recursion::{self, Lineage},
-    reporter::Reporter,
-    subscribers::Subscribers,
+    subscribers::{Subscribers, TOOLS_CHANGED},
 };
 use crate::client::{
     Error,
@@ -47,13 +49,13 @@ pub(super) struct Snapshot {
     pub running: Vec<Arc<Member>>,
     /// Until when a list waits for servers that are starting.
     pub list_deadline: Option<Instant>,
-    pub warned: Warned,
+    pub warned: WarnOnce,
 }
 
 /// Lets rules that match nothing be logged once.
-pub(super) struct Warned(pub Once);
+pub(super) struct WarnOnce(pub Once);
 
-impl Default for Warned {
+impl Default for WarnOnce {
     fn default() -> Self {
         Self(Once::new())
     }
@@ -61,7 +63,7 @@ impl Default for Warned {
 
 pub(super) struct Fleet {
     pub subscribers: Subscribers,
-    pub links: Links,
+    pub link_owners: LinkOwners,
     pub on_status: Option<StatusCallback>,
     pub stop: CancellationToken,
     pub supervisors: TaskTracker,
@@ -106,7 +108,7 @@ impl Fleet {
         }
         let fleet = Arc::new(Self {
             subscribers,
-            links: Links::default(),
+            link_owners: LinkOwners::default(),
             on_status: builder.on_status,
             stop: CancellationToken::new(),
             supervisors: TaskTracker::new(),
@@ -201,7 +203,7 @@ impl Fleet {
             members,
             running,
             list_deadline,
-            warned: Warned::default(),
+            warned: WarnOnce::default(),
         });
         Ok(())
     }
@@ -215,6 +217,33 @@ impl Fleet {
         self.supervisors.spawn_on(work, &runtime);
     }
 
+    pub fn announce_tools(&self, is_first_list: bool) {
+        self.subscribers.tool_changes.send_replace(());
+        if is_first_list {
+            self.announce_if_listed(TOOLS_CHANGED);
+        } else {
+            self.announce(TOOLS_CHANGED);
+        }
+    }
+
+    /// That a server has started is no news to clients that have not read the list yet.
+    pub fn announce_if_listed(&self, notification: &'static str) {
+        if self.subscribers.was_listed(notification) {
+            self.announce(notification);
+        }
+    }
+
+    fn announce(&self, notification: &'static str) {
+        let (subscribers, stop) = (self.subscribers.all(), self.stop.clone());
+        self.spawn(async move {
+            let params = Object::default();
+            let deliveries = subscribers
+                .iter()
+                .map(|subscriber| subscriber.deliver(None, notification, &params));
+            stop.run_until_cancelled(join_all(deliveries)).await;
+        });
+    }
+
     fn new_member(
         &self,
         entry: &Entry,
@@ -226,7 +255,7 @@ impl Fleet {
             exposure: exposure.clone(),
             bridge: Arc::new(Bridge::new(self.paused.is_some())),
             listings: Default::default(),
-            watches: Default::default(),
+            watch_counts: Default::default(),
             off,
             requests: TaskTracker::new(),
             stop: self.stop.child_token(),
