@@ -21,7 +21,8 @@
 //! ```
 //!
 //! Only the words of a command change, at the places that the JSON or TOML parser reports.
-//! Comments, layout, encoding and variables stay as they are.
+//! Comments, layout, encoding and variables stay as they are. A document editor would not give the
+//! same bytes back: `toml_edit`, for one, drops carriage returns and reorders dotted keys.
 
 mod backup;
 mod command;

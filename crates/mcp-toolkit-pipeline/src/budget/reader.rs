@@ -33,7 +33,7 @@ pub(crate) fn definition(name: &str) -> Tool {
             "result": text("Its id"),
             "fields": text("Keys to keep: id,user.name or user{id,name}. -body omits a key"),
             "where": text(
-                "Conditions that a row must all meet: state=open,size>5. \
+                "Conditions that a row must all meet: state=open|new,size>5. \
                  Operators: = != < <= > >= ~ (contains). Plain text finds rows or lines that contain it",
             ),
             "sort": text("A path, or -path for descending"),

@@ -7,7 +7,7 @@ mod table;
 
 pub use project::{cargo, root, run, toolkit_binary};
 pub use python::python_with;
-pub use race::{median, race};
+pub use race::{median, race, race_single_calls};
 pub use table::{Table, duration};
 
 /// The folder of inputs given to `cargo xtask bench`, if any.

@@ -2,6 +2,8 @@ use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 21;
 const BATCH: Duration = Duration::from_millis(2);
+const TURNS: usize = 20;
+const TURN: Duration = Duration::from_millis(50);
 
 /// Median seconds per call of each contender.
 ///
@@ -14,6 +16,24 @@ pub fn race(contenders: &mut [&mut dyn FnMut()]) -> Vec<f64> {
             let start = Instant::now();
             (0..calls).for_each(|_| run());
             samples.push(start.elapsed().as_secs_f64() / f64::from(calls));
+        }
+    }
+    samples.into_iter().map(median).collect()
+}
+
+/// Like [`race`], for calls between processes.
+///
+/// Each call is timed alone: a mean over a batch would count every time that a process loses its core.
+pub fn race_single_calls(contenders: &mut [impl FnMut()]) -> Vec<f64> {
+    let mut samples = vec![Vec::new(); contenders.len()];
+    for _ in 0..TURNS {
+        for (call, samples) in contenders.iter_mut().zip(&mut samples) {
+            let turn = Instant::now();
+            while turn.elapsed() < TURN {
+                let start = Instant::now();
+                call();
+                samples.push(start.elapsed().as_secs_f64());
+            }
         }
     }
     samples.into_iter().map(median).collect()

@@ -156,16 +156,16 @@ impl Gathered<'_> {
             let is_workspace = |key: &str| context.is_workspace(key);
             let layout =
                 Layout::find(root, &place.path, format, Some(place.client), &is_workspace)?;
-            let overlays = layout.servers.iter().filter_map(|server| {
-                let entry = server
-                    .entry
-                    .filter(|entry| is_overlay(entry, layout.client))?;
-                Some((server, entry))
-            });
-            let off = overlays
-                .clone()
-                .filter(|(_, entry)| entry.get("enabled").and_then(Node::as_bool) == Some(false));
+            let entries =
+                (layout.servers.iter()).filter_map(|server| Some((server, server.entry?)));
+            let is_overlay = |entry| is_overlay(entry, layout.client);
+            let is_off =
+                |entry: &Node<'_>| entry.get("enabled").and_then(Node::as_bool) == Some(false);
+            let off = (entries.clone()).filter(|&(_, entry)| is_overlay(entry) && is_off(entry));
             self.servers.switch_off(off.map(|(server, _)| server.id));
+            // Codex merges entries key by key, so a project that redefines a server keeps the user's lists.
+            let are_inherited = place.client == Client::Codex && !place.in_workspace;
+            let overlays = entries.filter(|&(_, entry)| are_inherited || is_overlay(entry));
             self.tools.read_overlays(overlays)?;
             self.read_settings(root, layout.project)
         })

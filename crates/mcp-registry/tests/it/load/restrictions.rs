@@ -321,6 +321,19 @@ fn the_other_clients_files_hold_too() {
 }
 
 #[test]
+fn a_codex_project_that_redefines_a_server_keeps_the_users_lists_of_tools() {
+    let plain = "[mcp_servers]\ngh.command = 'run'\nother.command = 'run'";
+    let (user, project) = (".codex/config.toml", "shop/.codex/config.toml");
+    for (list, expected) in [
+        ("disabled_tools = ['wipe']", json!([null, ["wipe"]])),
+        ("enabled_tools = ['get']", json!([["get"], []])),
+    ] {
+        let restricted = format!("[mcp_servers.gh]\ncommand = 'own'\n{list}");
+        check(&[(project, plain), (user, &restricted)], expected);
+    }
+}
+
+#[test]
 fn a_broken_file_of_rules_stops_the_load_and_a_broken_config_is_warned_of() {
     let folder = tempfile::tempdir().unwrap();
     let config = write(folder.path(), "config.yaml", "extensions: {gh: {cmd: run}}");

@@ -5,19 +5,13 @@ mod large;
 mod programs;
 mod wire;
 
-use std::{
-    fs,
-    path::Path,
-    time::{Duration, Instant},
-};
+use std::{fs, path::Path, time::Instant};
 
 use contender::{Contender, KINDS, Kind};
-use harness::{Table, duration, median};
+use harness::{Table, duration, median, race_single_calls};
 use programs::Programs;
 use serde_json::{Value, json};
 
-const TURNS: usize = 20;
-const TURN: Duration = Duration::from_millis(50);
 const STARTS: usize = 5;
 
 fn verdict(is_met: bool) -> String {
@@ -84,20 +78,7 @@ fn time_calls(
             move || contender.call(&params)
         })
         .collect();
-    // Each call is timed alone: a mean over a batch would count every time that one of the three
-    // processes involved loses its core.
-    let mut samples = vec![Vec::new(); calls.len()];
-    for _ in 0..TURNS {
-        for (call, samples) in calls.iter_mut().zip(&mut samples) {
-            let turn = Instant::now();
-            while turn.elapsed() < TURN {
-                let start = Instant::now();
-                call();
-                samples.push(start.elapsed().as_secs_f64());
-            }
-        }
-    }
-    samples.into_iter().map(median).collect()
+    race_single_calls(&mut calls)
 }
 
 fn calls(programs: &Programs, servers: &[Vec<String>], cases: &[(&str, (&str, &Value))]) {

@@ -9,14 +9,12 @@ use std::{
 };
 
 use bridge::Bridge;
-use harness::{Table, duration, median};
+use harness::{Table, duration, race_single_calls};
 use serde_json::{Value, json};
 use server::{Answer, Connection};
 
 /// Enough for Node.js to have compiled its hot paths.
 const WARM_UP: Duration = Duration::from_secs(2);
-const TURNS: usize = 20;
-const TURN: Duration = Duration::from_millis(50);
 
 /// About 200 KB of JSON, as a tool's text.
 fn page() -> String {
@@ -27,7 +25,7 @@ fn page() -> String {
     Value::from_iter((0..790).map(row)).to_string()
 }
 
-/// Median seconds per call. Contenders take turns, and each call is timed alone.
+/// Median seconds per call. Each contender warms up first.
 fn time_calls<const N: usize>(mut calls: [&mut dyn FnMut(); N]) -> [f64; N] {
     for call in &mut calls {
         let began = Instant::now();
@@ -35,18 +33,7 @@ fn time_calls<const N: usize>(mut calls: [&mut dyn FnMut(); N]) -> [f64; N] {
             call();
         }
     }
-    let mut samples = [const { Vec::new() }; N];
-    for _ in 0..TURNS {
-        for (call, samples) in calls.iter_mut().zip(&mut samples) {
-            let turn = Instant::now();
-            while turn.elapsed() < TURN {
-                let start = Instant::now();
-                call();
-                samples.push(start.elapsed().as_secs_f64());
-            }
-        }
-    }
-    samples.map(median)
+    race_single_calls(&mut calls).try_into().unwrap()
 }
 
 fn main() {
