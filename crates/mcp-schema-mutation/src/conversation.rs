@@ -35,7 +35,16 @@ impl ConversationId {
     /// The text of a content block that returns the id: `{"conversation_id":"…"}`. It is plain
     /// data, since models are right to distrust orders in a tool's result.
     pub fn to_text(self) -> String {
-        format!(r#"{{"{}":"{self}"}}"#, Preset::ConversationId.name())
+        let mut buffer = Uuid::encode_buffer();
+        let id = self.0.hyphenated().encode_lower(&mut buffer);
+        [
+            r#"{""#,
+            Preset::ConversationId.name(),
+            r#"":""#,
+            id,
+            r#""}"#,
+        ]
+        .concat()
     }
 
     /// Puts the id into a result's `structuredContent`, and says whether it did. Anything but an

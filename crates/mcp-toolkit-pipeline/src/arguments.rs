@@ -18,6 +18,11 @@ pub trait Arguments: Default {
 
     /// Removes a member, and every duplicate of its key.
     fn remove(&mut self, name: &str);
+
+    /// All of the members, if they are decoded already. The pipeline then copies none.
+    fn as_decoded(&mut self) -> Option<&mut JsonObject> {
+        None
+    }
 }
 
 impl Arguments for JsonObject {
@@ -39,5 +44,9 @@ impl Arguments for JsonObject {
     fn remove(&mut self, name: &str) {
         // Unlike `Map::remove`, this keeps the order under serde_json's `preserve_order`.
         self.retain(|key, _| key != name);
+    }
+
+    fn as_decoded(&mut self) -> Option<&mut JsonObject> {
+        Some(self)
     }
 }

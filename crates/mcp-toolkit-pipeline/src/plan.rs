@@ -139,6 +139,9 @@ impl Plan {
 
     /// Removes our arguments from a call.
     pub fn take(&self, arguments: &mut impl Arguments) -> Result<Taken, String> {
+        if let Some(decoded) = arguments.as_decoded().filter(|_| !self.takes_any_argument) {
+            return Ok(self.ownership.take(decoded));
+        }
         // An object under the name of one of our string parameters cannot be meant for us.
         let is_the_tools_own = |name: &str| {
             self.takes_any_argument && self.expects_text(name) && arguments.object(name).is_some()

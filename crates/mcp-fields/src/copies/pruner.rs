@@ -259,7 +259,8 @@ impl<'a> Copies<'a> {
             pruned.has_json = true;
             pruned.has_match |= summary.has_match;
             pruned.has_whole_object |= summary.has_unmatched_object && !applies;
-            if summary.has_record && record_keys.is_none() {
+            let has_more_json = !is_all_json || self.blocks.len() > 1;
+            if summary.has_record && has_more_json && record_keys.is_none() {
                 run.each_document(&mut |node| _ = record_keys.get_or_insert_with(|| keys(node)));
             }
             if applies && summary.is_pruned {

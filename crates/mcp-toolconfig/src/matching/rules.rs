@@ -152,12 +152,23 @@ impl Rules {
         tool: &ToolNames<'_>,
         accept: &mut impl FnMut(usize) -> bool,
     ) -> Option<usize> {
-        self.find_as_exposed(tool, accept).or_else(|| {
-            let own = Tool::new(tool.name).on_server(tool.server);
-            let mut others = tool.other_names.iter();
-            others.find_map(|name| {
-                self.find_as_exposed(&ToolNames::new(own.exposed_as(name)), accept)
-            })
+        match self.find_as_exposed(tool, accept) {
+            None if !tool.other_names.is_empty() => self.find_by_other_names(tool, accept),
+            found => found,
+        }
+    }
+
+    /// Few tools have any, and a second inlined search would slow every decision down.
+    #[cold]
+    fn find_by_other_names(
+        &self,
+        tool: &ToolNames<'_>,
+        mut accept: &mut dyn FnMut(usize) -> bool,
+    ) -> Option<usize> {
+        let own = Tool::new(tool.name).on_server(tool.server);
+        let mut others = tool.other_names.iter();
+        others.find_map(|name| {
+            self.find_as_exposed(&ToolNames::new(own.exposed_as(name)), &mut accept)
         })
     }
 

@@ -4,22 +4,26 @@ use std::sync::Arc;
 
 use mcp_toolkit_pipeline::{Answer, JsonObject, Part, Tool, ToolResult, json_size};
 use rmcp::model::{self, CallToolResult, ContentBlock, ResourceContents};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// The schemas are shared, not copied.
 pub(crate) fn to_pipeline(tool: &model::Tool) -> Tool {
-    let members = [
-        ("title", json!(tool.title)),
-        ("description", json!(tool.description)),
-        ("annotations", json!(tool.annotations)),
-        ("icons", json!(tool.icons)),
-        ("_meta", json!(tool.meta)),
-    ];
-    let present = members.into_iter().filter(|(_, value)| !value.is_null());
+    fn add(rest: &mut JsonObject, key: &str, member: &Option<impl Serialize>) {
+        if let Some(value) = member {
+            rest.insert(key.to_owned(), json!(value));
+        }
+    }
+
+    let mut rest = JsonObject::new();
+    add(&mut rest, "title", &tool.title);
+    add(&mut rest, "description", &tool.description);
+    add(&mut rest, "annotations", &tool.annotations);
+    add(&mut rest, "icons", &tool.icons);
+    add(&mut rest, "_meta", &tool.meta);
     Tool {
         name: tool.name.clone(),
-        rest: Arc::new(present.map(|(key, value)| (key.into(), value)).collect()),
+        rest: Arc::new(rest),
         input_schema: Arc::clone(&tool.input_schema),
         output_schema: tool.output_schema.clone(),
         origin: None,

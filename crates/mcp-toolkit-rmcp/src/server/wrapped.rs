@@ -83,7 +83,7 @@ impl<H: ServerHandler> ServerHandler for Wrapped<H> {
         request: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        self.list(request, context).await
+        Box::pin(self.list(request, context)).await
     }
 
     fn get_tool(&self, name: &str) -> Option<Tool> {
@@ -95,7 +95,8 @@ impl<H: ServerHandler> ServerHandler for Wrapped<H> {
         request: CallToolRequestParams,
         context: Context,
     ) -> impl Future<Output = Result<CallToolResponse, ErrorData>> + MaybeSendFuture + '_ {
-        self.call(request, context)
+        // rmcp copies the largest of a handler's futures several times for every request.
+        Box::pin(self.call(request, context))
     }
 
     async fn get_task(
