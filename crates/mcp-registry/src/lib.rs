@@ -36,6 +36,10 @@ pub mod file;
 mod filter;
 mod fingerprint;
 #[cfg(feature = "load")]
+#[cfg_attr(
+    docsrs,
+    doc(cfg(any(feature = "json", feature = "toml", feature = "yaml")))
+)]
 mod load;
 mod lock;
 mod oauth;
@@ -54,6 +58,10 @@ pub use error::Error;
 pub use filter::{NameSyntax, ToolFilter};
 pub use fingerprint::Fingerprint;
 #[cfg(feature = "load")]
+#[cfg_attr(
+    docsrs,
+    doc(cfg(any(feature = "json", feature = "toml", feature = "yaml")))
+)]
 pub use load::{
     Client, Config, Discovered, LoadError, Loader, Note, Place, Problem, ProblemKind, Warning,
     WarningKind,

@@ -99,9 +99,10 @@ impl<'a> Scanner<'a> {
 
     pub fn elements(mut self) -> Option<impl Iterator<Item = Json>> {
         self.eat(b'[')?;
+        let mut has_more = self.peek()? != b']';
         Some(std::iter::from_fn(move || {
-            let item = (self.peek()? != b']').then(|| self.value())??;
-            self.eat(b',');
+            let item = has_more.then(|| self.value())??;
+            has_more = self.eat(b',').is_some();
             Some(item)
         }))
     }
@@ -124,5 +125,18 @@ impl<'a> Scanner<'a> {
             }
         };
         Some(Json(self.text.slice(start..self.at)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_elements_of_a_broken_array_come_to_an_end() {
+        let text = Bytes::from_static(br#"[1,"a"}"#);
+        let elements = Scanner::new(&text).elements().unwrap().take(5);
+        let elements = Vec::from_iter(elements.map(|element| element.to_source()));
+        assert_eq!(elements, ["1", r#""a""#]);
     }
 }
