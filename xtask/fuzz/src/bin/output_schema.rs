@@ -27,7 +27,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         return;
     };
     let case = format!("{selection:?}\n{}\n{}", json!(original), json!(relaxed));
-    let after = jsonschema::validator_for(&json!(relaxed)).expect(&case);
+    let after = match jsonschema::validator_for(&json!(relaxed)) {
+        // Draft 7 checks nothing under a keyword that it lacks. What a `$ref` keeps of one moves to
+        // `definitions`, where a fault that the original already had comes to light.
+        Err(error) if was_unchecked(error.instance_path().as_str()) => return,
+        after => after.expect(&case),
+    };
     for _ in 0..4 {
         let result = dice.value(&KEYS, 3);
         if !before.is_valid(&result) {
@@ -55,6 +60,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         }
     }
 });
+
+fn was_unchecked(pointer: &str) -> bool {
+    let later_keywords = ["unevaluated", "dependentSchemas", "prefixItems"];
+    let mut shelved = pointer.split("/definitions/").skip(1);
+    shelved.any(|rest| later_keywords.iter().any(|it| rest.starts_with(it)))
+}
 
 /// Whether `properties` lead along a dotted path that `result` has.
 fn declares(schema: &Map<String, Value>, result: &Value, path: &str) -> bool {

@@ -36,7 +36,7 @@ fn names(part: &str, server: Option<Server<'_>>) -> bool {
 }
 
 fn is_exposed_name(rule: &str, tool: Tool<'_>) -> bool {
-    rule == tool.exposed_name()
+    rule == tool.exposed_name() && !rule.contains(['*', '?'])
 }
 
 pub fn allow_matches(rule: &str, tool: Tool<'_>, known: &[Server<'_>]) -> bool {
