@@ -4,6 +4,8 @@
 
 #[cfg(feature = "client")]
 pub mod client;
+#[cfg(feature = "server")]
+mod locked;
 #[cfg(feature = "client")]
 pub mod policy_file;
 #[cfg(feature = "server")]

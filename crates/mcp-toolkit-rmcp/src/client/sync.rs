@@ -1,11 +1,6 @@
 //! Small helpers for locks and tasks.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// No critical section here can leave its data half changed, so poison means nothing.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub(crate) use crate::locked::locked;
 
 /// Does work that waits for the file system, without holding up other calls.
 pub(crate) async fn off_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

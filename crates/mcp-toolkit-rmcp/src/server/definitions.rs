@@ -3,7 +3,7 @@
 use std::{
     collections::HashSet,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
@@ -16,6 +16,7 @@ use rmcp::{
 };
 
 use super::{Context, origins::Origins};
+use crate::locked::locked;
 
 /// A list up to this long costs so little to read that every call does.
 const MAX_UNCACHED_TOOLS: usize = 32;
@@ -113,7 +114,7 @@ impl Definitions {
     }
 
     pub fn convert(&self, listed: Vec<model::Tool>) -> Arc<[Tool]> {
-        let last = &mut *(self.converted.lock()).unwrap_or_else(PoisonError::into_inner);
+        let last = &mut *locked(&self.converted);
         // A toolbox's tool can look the same and have another origin.
         if last.0 != listed || self.origins.has_toolbox() {
             let tools = listed.iter().map(|it| self.origins.convert(it)).collect();
@@ -127,11 +128,11 @@ impl Definitions {
     }
 
     fn remember(&self, list: Option<(Instant, Arc<[Tool]>)>) {
-        *self.recent.lock().unwrap_or_else(PoisonError::into_inner) = list;
+        *locked(&self.recent) = list;
     }
 
     fn recall(&self, name: &str) -> Option<Tool> {
-        let recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let recent = locked(&self.recent);
         let (_, tools) = recent
             .as_ref()
             .filter(|(read_at, _)| read_at.elapsed() < CACHED_LIST_MAX_AGE)?;

@@ -2,7 +2,7 @@
 
 use std::{
     ops::Deref,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
 };
 
 use mcp_fields::{Report, Selected, Selection, Shape};
@@ -13,6 +13,8 @@ use rmcp::{
 };
 use serde::Serialize;
 use serde_json::Value;
+
+use crate::locked::locked;
 
 /// The caller's [`Selection`], for a tool that can save work by knowing it.
 ///
@@ -107,7 +109,7 @@ impl Fields {
     }
 
     fn state(&self) -> MutexGuard<'_, Option<Option<Report>>> {
-        self.applied.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.applied)
     }
 }
 

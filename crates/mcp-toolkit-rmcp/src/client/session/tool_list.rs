@@ -7,7 +7,7 @@ use rmcp::{ErrorData, RoleServer, service::RequestContext};
 
 use crate::client::{
     bridge::Caller,
-    toolbox::Toolbox,
+    toolbox::{Toolbox, refuse_cursor},
     upstream::schema_for_legacy_client,
     wire::{Json, Object},
 };
@@ -22,15 +22,7 @@ pub(crate) async fn list_tools(
     caller: &Caller,
     request: Option<&RequestContext<RoleServer>>,
 ) -> Result<(Vec<Tool>, Object), ErrorData> {
-    if params
-        .get("cursor")
-        .is_some_and(|cursor| !matches!(cursor.as_bytes(), b"null" | b"\"\""))
-    {
-        return Err(ErrorData::invalid_params(
-            "unknown cursor; every tool is on the first page",
-            None,
-        ));
-    }
+    refuse_cursor(params, "every tool")?;
     let (mut tools, starting) = toolbox.fresh_tools(request).await?;
     // Any other client's ordinary call is run as a task for it.
     let can_run_tasks = !caller.is_modern() && toolbox.has_one_server();

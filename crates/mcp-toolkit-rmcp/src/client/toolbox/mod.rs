@@ -51,7 +51,7 @@ pub(crate) use self::{
     builder::own_name,
     listings::Kind,
     member::Member,
-    requests::method_not_found,
+    requests::{method_not_found, refuse_cursor},
     subscribers::{RESOURCE_UPDATED, Subscriber, Subscribers, TOOLS_CHANGED},
     watches::Watch,
 };

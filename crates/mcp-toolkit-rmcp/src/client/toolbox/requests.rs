@@ -27,6 +27,17 @@ pub(crate) fn method_not_found(method: &str) -> ErrorData {
     ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method.to_owned(), None)
 }
 
+/// No list of ours has a second page. `items` says in the error what the first one holds.
+pub(crate) fn refuse_cursor(params: &Object, items: &str) -> Result<(), ErrorData> {
+    match params.get("cursor").map(Json::as_bytes) {
+        None | Some(b"null" | b"\"\"") => Ok(()),
+        Some(_) => {
+            let message = format!("unknown cursor; {items} is on the first page");
+            Err(ErrorData::invalid_params(message, None))
+        }
+    }
+}
+
 fn text_member(params: &Object, key: &str) -> Result<String, ErrorData> {
     params
         .read(key)
@@ -243,15 +254,7 @@ async fn forward(
 }
 
 async fn list(view: &View, kind: Kind, params: &Object) -> Reply {
-    if params
-        .get("cursor")
-        .is_some_and(|cursor| !matches!(cursor.as_bytes(), b"null" | b"\"\""))
-    {
-        return Err(ErrorData::invalid_params(
-            "unknown cursor; everything is on the first page",
-            None,
-        ));
-    }
+    refuse_cursor(params, "everything")?;
     let items = if kind == Kind::Prompts {
         let lists = view.items(kind, Age::Fresh).await;
         let prompts = lists.iter().flat_map(|(_, prompts)| prompts.iter());

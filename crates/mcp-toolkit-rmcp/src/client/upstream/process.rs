@@ -4,7 +4,7 @@ use std::{
     collections::VecDeque,
     mem,
     process::Stdio,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -23,6 +23,7 @@ use super::{
 };
 use crate::client::{
     Failure,
+    sync::locked,
     wire::{Line, LineReader, MAX_MESSAGE, TOO_LONG, offload, widen_pipe},
 };
 
@@ -148,7 +149,7 @@ async fn read_stderr(stderr: ChildStderr, log: Arc<Log>) {
     while let Some(Line::Whole(line) | Line::TooLong(line)) = lines.next().await {
         let line = log.safe(&line);
         tracing::info!(target: "mcp_toolkit_rmcp::client::stderr", "[{}] {line}", printable(&log.server));
-        let mut tail = log.tail.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tail = locked(&log.tail);
         if tail.len() == STDERR_LINES_KEPT {
             tail.pop_front();
         }
@@ -169,11 +170,7 @@ impl Log {
     }
 
     fn last_words(&self) -> String {
-        self.tail
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .make_contiguous()
-            .join(" | ")
+        locked(&self.tail).make_contiguous().join(" | ")
     }
 }
 

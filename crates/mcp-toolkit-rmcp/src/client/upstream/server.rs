@@ -3,7 +3,7 @@
 use std::{
     collections::HashSet,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -17,7 +17,7 @@ use tokio::{
 };
 
 use super::{Failure, Session, Status, text::Redactor};
-use crate::client::wire::Json;
+use crate::client::{sync::locked, wire::Json};
 
 /// How long a listing waits for a fresh answer before it uses the one it has.
 const REFRESH_TIMEOUT: Duration = Duration::from_secs(2);
@@ -126,9 +126,7 @@ impl Server {
     }
 
     pub fn client_settings(&self) -> MutexGuard<'_, ClientSettings> {
-        self.client_settings
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        locked(&self.client_settings)
     }
 
     pub fn info(&self) -> Option<Arc<InitializeResult>> {

@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use rmcp::model::{InitializeRequestParams, InitializeResult, ProtocolVersion};
@@ -11,6 +11,7 @@ use serde_json::json;
 use super::connection::{Connection, Event, Owner, Pending};
 use crate::client::{
     Failure,
+    sync::locked,
     wire::{
         Json, Object,
         era::{self, Era},
@@ -117,10 +118,7 @@ impl Session {
         let stream = self
             .listen(Json::of(&json!({ "resourceSubscriptions": [uri] })))
             .await?;
-        self.watches
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(uri.to_owned(), stream);
+        locked(&self.watches).insert(uri.to_owned(), stream);
         Ok(())
     }
 
@@ -131,10 +129,7 @@ impl Session {
                 .await
                 .map(drop);
         }
-        self.watches
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .remove(uri);
+        locked(&self.watches).remove(uri);
         Ok(())
     }
 

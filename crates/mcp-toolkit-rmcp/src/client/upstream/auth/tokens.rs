@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     path::Path,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -19,10 +19,13 @@ use super::{
     provider::{Provider, remote_of},
     store::Slot,
 };
-use crate::client::upstream::{
-    Failure,
-    http::{Authorizer, endpoint::without_credentials},
-    text::printable,
+use crate::client::{
+    sync::locked,
+    upstream::{
+        Failure,
+        http::{Authorizer, endpoint::without_credentials},
+        text::printable,
+    },
 };
 
 /// How long a failed refresh stands for those that would follow it.
@@ -98,7 +101,7 @@ impl State {
 
 impl Shared {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 
     fn needs_sign_in(&self, reason: impl ToString) -> Failure {

@@ -9,7 +9,7 @@ mod unclaimed;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock},
 };
 
 use rmcp::model::ProtocolVersion;
@@ -26,6 +26,7 @@ use unclaimed::Unclaimed;
 
 use crate::client::{
     Failure,
+    sync::locked,
     wire::{Json, MAX_MESSAGE, Message, Object},
 };
 
@@ -152,7 +153,7 @@ impl Connection {
     }
 
     fn table(&self) -> MutexGuard<'_, Table> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.table)
     }
 
     /// Queues a message that gets no reply.

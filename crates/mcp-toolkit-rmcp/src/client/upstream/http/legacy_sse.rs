@@ -4,7 +4,7 @@
 //! replies come on that stream, and the session ends with it.
 
 use std::{
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -18,7 +18,10 @@ use super::{
     exchange::Unanswered,
     session::Session,
 };
-use crate::client::upstream::{Failure, connection::Connection};
+use crate::client::{
+    sync::locked,
+    upstream::{Failure, connection::Connection},
+};
 
 /// A Streamable HTTP server may open a stream too, and then say nothing on it.
 const ENDPOINT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -35,7 +38,7 @@ pub(super) struct LegacySse {
 impl LegacySse {
     /// Makes the request fail if the stream ends before its reply.
     pub fn expect_reply(&self, id: u64, connection: &Connection) -> Result<(), Failure> {
-        let mut due = self.due.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut due = locked(&self.due);
         let ids = due.as_mut().map_err(|failure| failure.clone())?;
         if ids.len() == ids.capacity() {
             ids.retain(|&id| connection.is_pending(id));
@@ -77,7 +80,7 @@ impl Http {
                 failure = connection.closed() => failure,
             };
             lost.cancel();
-            let mut due = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut due = locked(&shared);
             for id in std::mem::replace(&mut *due, Err(failure.clone())).unwrap_or_default() {
                 connection.finish(id, Err(failure.clone()));
             }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, OnceLock, PoisonError, atomic::Ordering::Relaxed},
+    sync::{Arc, OnceLock, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
@@ -28,6 +28,7 @@ use super::{
     refusal::Refusal,
 };
 use crate::client::{
+    sync::locked,
     upstream::{Failure, Owner},
     wire::{MAX_MESSAGE, Object},
 };
@@ -110,7 +111,7 @@ pub(super) struct SessionSetup {
 
 impl Http {
     pub(super) fn remember(&self, method: &str, params: &Object) {
-        let replay = || self.replay.lock().unwrap_or_else(PoisonError::into_inner);
+        let replay = || locked(&self.replay);
         let uri = || params.read::<String>("uri").unwrap_or_default();
         match method {
             "initialize" => replay().initialize = params.clone(),
@@ -285,7 +286,7 @@ impl Http {
     }
 
     fn replay(&self) -> SessionSetup {
-        let replay = self.replay.lock().unwrap_or_else(PoisonError::into_inner);
+        let replay = locked(&self.replay);
         replay.clone()
     }
 
